@@ -1,0 +1,181 @@
+"""Reads rosters, extension lists and LMS sheets as spreadsheets save them, and values as people type them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone, tzinfo
+from pathlib import Path
+
+from autograder.errors import UserError
+
+MAX_MB = 50
+SEPARATORS = ",;\t|"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DATE_FORM = "write it like 2026-03-02 17:00"
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: tuple[str, ...]  # as saved
+
+    def __getitem__(self, column: int | None) -> str:
+        return self.cells[column].strip() if column is not None and column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]
+    separator: str
+
+    def column(self, *names: str) -> int | None:
+        """The position of the first of these headings that the table has."""
+        headings = [key(heading) for heading in self.header]
+        return next((headings.index(key(name)) for name in names if key(name) in headings), None)
+
+    def error(self, row: Row, problem: str) -> UserError:
+        return UserError(f"{self.path}, line {row.line}: {problem}")
+
+    def moment(self, row: Row, column: int | None, *, end_of_day: bool = False) -> datetime:
+        try:
+            return moment(row[column], end_of_day=end_of_day)
+        except ValueError as problem:
+            raise self.error(row, str(problem)) from None
+
+    def number(self, row: Row, column: int | None) -> float:
+        try:
+            return number(row[column])
+        except ValueError as problem:
+            raise self.error(row, str(problem)) from None
+
+
+def read(path: Path, headings: Collection[str], *, header_optional: bool = False) -> Table:
+    """The table under the row that holds one of `headings`. Titles above it and empty rows are skipped."""
+    text = _text(path)
+    wanted = {key(heading) for heading in headings}
+    readings = {separator: _rows(text, separator) for separator in SEPARATORS}
+    found = [
+        (sum(key(cell) in wanted for cell in row.cells), sum(map(bool, row.cells)), -row.line, separator)
+        for separator, rows in readings.items()
+        for row in rows[:30]
+    ]
+    if not found:
+        raise UserError(f"{path} has no rows. Save it again as CSV.")
+    # A title can be a heading too ("Student"), so the row with the most headings wins.
+    best = max(hits for hits, *_ in found)
+    if not best:
+        if not header_optional:
+            some = ", ".join(f'"{heading}"' for heading in list(headings)[:4])
+            raise UserError(f"{path} has no header row. Add one that names its columns, such as {some}.")
+        separator = max(readings, key=lambda s: sum(len(row.cells) > 1 for row in readings[s]))
+        return Table(path, (), tuple(readings[separator]), separator)
+    first = max(line for hits, _, line, _ in found if hits == best)
+    separator = max((f for f in found if (f[0], f[2]) == (best, first)), key=lambda f: f[1])[3]
+    header, *body = (row for row in readings[separator] if row.line >= -first)
+    rows = tuple(row for row in body if row.cells != header.cells)  # lists pasted together repeat it
+    table = Table(path, tuple(cell.strip() for cell in header.cells), rows, separator)
+    for row in rows:
+        if any(cell.strip() for cell in row.cells[len(header.cells) :]):
+            raise table.error(row, f"more cells than headings. Put quotes around text with {separator!r}.")
+    return table
+
+
+def _text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_MB << 20:
+            raise UserError(f"{path} is over {MAX_MB} MB, too large for a list of students.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    if data.startswith(_WORKBOOKS):
+        raise UserError(f"{path} is a workbook or a zip. Save the sheet as CSV and give that file.")
+    text = decode(data)
+    if data and not text:
+        raise UserError(f'{path} is not text in a known encoding. Save it as "CSV UTF-8".')
+    return re.sub(r"\Asep=.(?=[\r\n])", "", text)  # a hint that Excel reads and some exports write
+
+
+def _rows(text: str, separator: str) -> list[Row]:
+    """The rows that hold something; none if the text cannot be split at this separator."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    rows, line = [], 1
+    try:
+        for cells in reader:
+            if "".join(cells).strip():
+                rows.append(Row(line, tuple(cells)))
+            line = reader.line_num + 1
+    except csv.Error:
+        return []
+    return rows
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, UTF-16 or Windows text, or "" if it is none of them."""
+    from charset_normalizer import from_bytes
+
+    return str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best() or "")
+
+
+def key(heading: str) -> str:
+    """What is left of a heading once case, spaces and punctuation are set aside."""
+    return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def inert(text: str) -> str:
+    """The text as a cell that no spreadsheet takes for a formula."""
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-[\d.,]*", text)
+    return "'" + text if is_formula or text.startswith(("\t", "\r")) else text
+
+
+def number(text: str) -> float:
+    """A number with a decimal point or comma."""
+    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+        whole, decimal = text.replace(",", ""), text.replace(",", ".")
+        raise ValueError(f'"{text}" could be {whole} or {decimal}; write one of those')
+    if grouped := re.fullmatch(r"[+-]?\d{1,3}([.,' \xa0])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", text):
+        text = text.replace(grouped[1], "")
+    if not re.fullmatch(r"[+-]?(\d{1,15}([.,]\d*)?|[.,]\d+)", text):
+        raise ValueError(f'"{text}" is not a number; write it like 8.5')
+    return float(text.replace(",", "."))
+
+
+def moment(text: str, *, end_of_day: bool = False) -> datetime:
+    """A date and time, with a zone only if one is typed. A date alone is the start or end of that day."""
+    from dateutil import parser
+
+    typed = " ".join(text.split())
+    # People mean "ahead of UTC" by UTC+2, where dateutil follows POSIX and reads it as behind.
+    text = re.sub(r"(?i)\b(?:UTC|GMT) ?(?=[+-]\d)", "", typed)
+    text = re.sub(r"(?i)(?<= )(\d\d?)[.h](\d\d)(?=$| ?[ap]m| [+-])", r"\1:\2", text)  # 17.30, 17h30
+    text = re.sub(r"(?i)\bnoon\b", "12:00", text)
+    year_first = bool(re.match(r"\D*\d{4}", text))
+    if not re.search(r"(?<![\d:+])(19|20)\d\d|\d[./-]\w+[./-]\d\d", text):
+        raise ValueError(f'"{typed}" is not a date with its year; {_DATE_FORM}')
+    try:
+        # Whatever the text leaves out comes from the default, and so differs between the two readings.
+        one, other = (
+            parser.parse(text, default=default, dayfirst=day_first and not year_first, tzinfos=_zone)
+            for default, day_first in ((datetime(2000, 1, 1), False), (datetime(2004, 3, 3, 1), True))
+        )
+        one.utcoffset()  # raises for an offset of a day or more
+    except LookupError as zone:
+        raise ValueError(f'"{typed}" names the zone {zone}; write its offset, such as -05:00') from None
+    except (ValueError, ArithmeticError):
+        raise ValueError(f'"{typed}" is not a date; {_DATE_FORM}') from None
+    if one.date() != other.date():
+        if (one.year, one.month, one.day) == (other.year, other.day, other.month):
+            raise ValueError(f'"{typed}" could be {one:%d %B} or {other:%d %B}; {_DATE_FORM}')
+        raise ValueError(f'"{typed}" is not a whole date; {_DATE_FORM}')
+    return one.replace(hour=23, minute=59, second=59) if end_of_day and one.hour != other.hour else one
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    """Abbreviations are refused: CST, IST and BST each stand for several zones."""
+    if offset is None and name:
+        raise LookupError(name)
+    return None if offset is None else timezone(timedelta(seconds=offset))
