@@ -1,0 +1,143 @@
+"""Who is in the class, and whose submission counts for whom: hand-ins joined to the roster and the teams."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from autograder.gradebook import rules as class_rules
+from autograder.gradebook.book import Gradebook, read_time
+from autograder.gradebook.database import decode
+from autograder.gradebook.rules import Rules
+from autograder.roster import Person, Roster
+
+
+@dataclass(slots=True)
+class Member:
+    """Someone who handed in, or was expected to."""
+
+    student: str
+    attempt: int | None = None
+    origin: str = ""
+    submitted_at: datetime | None = None
+    lms: dict[str, str] = field(default_factory=dict)
+    person: Person | None = None
+    team: str = ""
+    is_team: bool = False  # a hand-in under a team's name, which is no student
+    extensions: list[datetime | float] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+class Cohort:
+    def __init__(self, book: Gradebook, name: str) -> None:
+        self.rules: Rules = class_rules.current(book, name)
+        self.people = book.roster(name)
+        self.warnings = list(self.rules.warnings)
+        rows = book.db.execute(
+            "SELECT e.student, attempt, origin, e.submitted_at, lms FROM entries e "
+            "JOIN attempts a ON a.id = attempt WHERE e.assignment = ? ORDER BY e.id",
+            (name,),
+        )
+        self.members = {
+            student: Member(student, attempt, origin, read_time(time), decode(lms, dict[str, str]))
+            for student, attempt, origin, time, lms in rows
+        }
+        self._roster = Roster(self.people)
+        self._by_person: dict[str, Member] = {}
+        self._spellings: dict[str, list[Member]] | None = None
+        self._teams: dict[str, list[Member]] = defaultdict(list)
+        if self.people:
+            self._join_roster()
+        self._join_teams()
+        self._read_times()
+
+    def find(self, student: str) -> Member | None:
+        """The member meant by an id that someone typed."""
+        if student in self.members:
+            return self.members[student]
+        if len(people := self._roster.find(student)) == 1:
+            return self._by_person[people[0].id]
+        if self._spellings is None:
+            self._spellings = defaultdict(list)
+            for member in self.members.values():
+                for spelling in {member.student, member.origin, PurePosixPath(member.origin).name} - {""}:
+                    self._spellings[spelling.casefold()].append(member)
+        matches = {member.student: member for member in self._spellings.get(student.casefold(), [])}
+        return matches.popitem()[1] if len(matches) == 1 else None
+
+    def team_of(self, member: Member) -> list[Member]:
+        return self._teams[member.team] if member.team else [member]
+
+    def owner(self, member: Member) -> Member:
+        """Whose hand-in counts for this member: the team's latest."""
+        if not member.team:
+            return member
+        handed_in = [mate for mate in self.team_of(member) if mate.attempt] or self.team_of(member)
+        timed = all(mate.submitted_at for mate in handed_in)
+        return max(handed_in, key=lambda m: (self._clock(m.submitted_at) if timed else 0, m.attempt or 0))
+
+    def mark_holders(self, member: Member) -> set[str]:
+        """Every id under which a hand mark for this member may have been filed."""
+        team = self.team_of(member)
+        listed = {mate.person.id for mate in team if mate.person} - self.members.keys()
+        return {mate.student for mate in team} | listed
+
+    def _clock(self, time: datetime | None) -> float:
+        deadline = self.rules.deadline
+        return (deadline.local(time) if deadline else time).timestamp() if time else 0
+
+    def _join_roster(self) -> None:
+        groups = []
+        for member in self.members.values():
+            people = self._roster.find(member.student, member.lms)
+            if len(people) > 1:
+                groups.append((member, people))
+            elif people:
+                member.person = people[0]
+                first = self._by_person.setdefault(member.person.id, member)
+                if first is not member:
+                    for one, other in (first, member), (member, first):
+                        one.doubts.append(f"The same person on the roster also handed in as {other.student}.")
+        for person in self.people:
+            if person.id not in self._by_person:
+                # An id of another kind, such as a group's, can be spelled like this person's.
+                student = f"{person.id} (roster)" if person.id in self.members else person.id
+                self._by_person[person.id] = self.members[student] = Member(student, person=person)
+        for group, people in groups:
+            group.is_team = True
+            for member in group, *(self._by_person[person.id] for person in people):
+                member.team = group.lms.get("name") or group.student
+
+    def _join_teams(self) -> None:
+        for student, team in self.rules.teams.items():
+            member = self.find(student)
+            if member is None and not self.people:
+                member = self.members[student] = Member(student)
+            if member is None:
+                self.warnings.append(f"teams.csv names {student}, who is not on the roster.")
+            else:
+                member.team = team
+        for team in dict.fromkeys(self.rules.teams.values()):
+            member = self.find(team)
+            # A team called 7 must not take over the work of the student whose id is 7.
+            if member and not (member.team or member.person or team.isdecimal()):
+                member.team, member.is_team = team, True
+        for member in self.members.values():
+            if member.team:
+                self._teams[member.team].append(member)
+
+    def _read_times(self) -> None:
+        for student, time in sorted(self.rules.timestamps, key=lambda row: self._clock(row[1])):
+            for member in self._named(student, "timestamps.csv"):
+                member.submitted_at = time
+        extensions: list[tuple[str, datetime | float]] = [*self.rules.extended_to, *self.rules.extended_by]
+        for student, extension in extensions:
+            for member in self._named(student, "extensions.csv"):
+                member.extensions.append(extension)
+
+    def _named(self, student: str, file: str) -> list[Member]:
+        if member := self.find(student):
+            return [member]
+        if student not in self._teams:
+            self.warnings.append(f"{file} names {student}, who matches no submission and nobody on a roster.")
+        return self._teams.get(student, [])

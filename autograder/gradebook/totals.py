@@ -1,0 +1,281 @@
+"""Where each student stands, worked out afresh from results, hand marks and the class's rules."""
+
+import sqlite3
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Literal
+
+from autograder.errors import UserError
+from autograder.gradebook import rules
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.cohort import Cohort, Member
+from autograder.gradebook.database import decode, digest
+from autograder.gradebook.marks import TOTAL, Mark, basis_of, newest
+from autograder.gradebook.scores import number
+from autograder.model import Assignment, Note, Question, QuestionResult, Result
+
+Status = Literal["graded", "pending", "review", "unreadable", "missing", "error"]
+
+
+@dataclass(frozen=True)
+class QuestionStanding:
+    id: str
+    points: float
+    written: bool
+    score: float | None
+    result: QuestionResult | None = None  # without its checks' detail or its attachments
+    mark: Mark | None = None
+    outdated: bool = False  # the mark was given to another text, and does not count
+    basis: str = ""  # what a mark given now would be tied to
+
+
+@dataclass(frozen=True)
+class Standing:
+    student: str
+    status: Status
+    score: float | None  # after any penalty; while answers wait, the points so far
+    max_score: float
+    questions: tuple[QuestionStanding, ...] = ()
+    raw_score: float | None = None  # before the penalty
+    autograded: float | None = None  # without written questions or penalty
+    waiting: tuple[str, ...] = ()  # written questions that need a marker
+    reasons: tuple[str, ...] = ()  # why a person should look: for the instructor alone
+    notes: tuple[Note, ...] = ()
+    unreadable: str = ""
+    mark: Mark | None = None  # an override of the total, or a comment on the whole
+    attempt: int | None = None
+    owner: str = ""  # whose submission this is: the student's, or a team-mate's
+    team: str = ""
+    origin: str = ""
+    lms: dict[str, str] = field(default_factory=dict)  # from the student's own hand-in, never a team-mate's
+    submitted_at: datetime | None = None
+    due: datetime | None = None  # with any extension
+    days_late: int = 0
+    penalty: float = 0  # points
+    name: str = ""
+    roster_id: str | None = None
+    unmatched: bool = False  # there is a roster, and the student is not on it
+    page: str = ""  # the file's name in feedback/
+
+
+def standings(book: Gradebook, name: str) -> list[Standing]:
+    """Everyone's standing, in order of id."""
+    return _derive(book, name, None)
+
+
+def standing(book: Gradebook, name: str, student: str) -> Standing:
+    return _derive(book, name, student)[0]
+
+
+def warnings(book: Gradebook, name: str, standings: Sequence[Standing]) -> list[str]:
+    """What the instructor should know that is no one student's status."""
+    cohort = Cohort(book, name)
+    lines = list(dict.fromkeys(cohort.warnings))
+    folder = rules.class_folder(book)
+    if folder and not folder.is_dir() and cohort.rules != rules.Rules():
+        lines.append(
+            f"{folder} is gone, so its last deadlines and teams still apply. Name another with --class."
+        )
+    if unmatched := [s.student for s in standings if s.unmatched]:
+        lines.append(f"Handed in, but not on the roster: {', '.join(unmatched)}.")
+    if untimed := [s.student for s in standings if s.due and s.attempt and not s.submitted_at]:
+        who = ", ".join(untimed[:5]) + (f" and {len(untimed) - 5} more" if untimed[5:] else "")
+        lines.append(f"No hand-in time, so no late penalty, for {who}. Times go in timestamps.csv.")
+    return lines
+
+
+def _derive(book: Gradebook, name: str, student: str | None) -> list[Standing]:
+    rules.current(book, book.choose(name))  # may write, so it comes before the reading starts
+    with book.transaction(read_only=True):
+        assignment, cohort = book.assignment(name), Cohort(book, name)
+        if student is None:
+            members = [member for _, member in sorted(cohort.members.items()) if not member.is_team]
+        elif member := cohort.find(student):
+            members = [member]
+        else:
+            raise UserError(f"There is no student {student!r} in {name}. grades.csv lists their ids.")
+        taken: dict[str, str] = {}
+        for other in cohort.members:
+            taken.setdefault(_folded(other), other)
+        return [
+            _standing(book.db, assignment, cohort, member, taken[_folded(member.student)] == member.student)
+            for member in members
+        ]
+
+
+def _standing(
+    db: sqlite3.Connection, assignment: Assignment, cohort: Cohort, member: Member, first_of_name: bool
+) -> Standing:
+    owner, team = cohort.owner(member), cohort.team_of(member)
+    marks: dict[str, Mark | None] = {}
+    for holder in cohort.mark_holders(member):
+        query = "SELECT question, mark FROM marks WHERE assignment = ? AND student = ?"
+        for question, mark in db.execute(query, (assignment.name, holder)):
+            marks[question] = newest([marks.get(question), decode(mark, Mark)])
+    work = _work(db, assignment, owner.attempt)
+    results = {question.id: question for question in work.result.questions}
+    questions = tuple(
+        _question(q, results.get(q.id), marks.get(q.id), owner.attempt, work.answers.get(q.id))
+        for q in assignment.questions
+    )
+    max_score = round(sum(q.points for q in questions), 4)
+    total = marks.get(TOTAL)
+    override = total.points if total else None
+    unscored = [q for q in questions if q.score is None and override is None]
+    waiting = tuple(q.id for q in unscored if q.result and q.result.outcome == "written")
+    broken = [q.id for q in unscored if q.id not in waiting]
+
+    deadline = cohort.rules.deadline
+    due = deadline.extended([e for mate in team for e in mate.extensions]) if deadline else None
+    submitted_at = (
+        deadline.local(owner.submitted_at) if deadline and owner.submitted_at else owner.submitted_at
+    )
+    days_late = deadline.days_late(submitted_at, due) if deadline and submitted_at and due else 0
+
+    status: Status
+    raw = autograded = score = None
+    penalty = 0.0
+    if broken and owner.attempt is None:
+        status, reasons = "missing", []
+    elif broken and work.unreadable:
+        status, reasons = "unreadable", [work.unreadable]
+    elif broken:
+        status, reasons = "error", [work.result.error or f"The checks of {', '.join(broken)} did not work."]
+    else:
+        reasons = [note.text for note in work.notes if note.review] + member.doubts
+        reasons += _doubts_about_marks(questions, total, max_score, owner.attempt)
+        reasons += _doubts_about_team(db, team, owner)
+        if deadline and not submitted_at and owner.lms.get("late") and override is None:
+            reasons.append("The LMS calls this late but gives no time, so no penalty is applied.")
+        if reasons:
+            accepted = db.execute(
+                "SELECT reason FROM accepted WHERE attempt = ?", (owner.attempt,)
+            ).fetchall()
+            reasons = [reason for reason in dict.fromkeys(reasons) if (reason,) not in accepted]
+        status = "review" if reasons else "pending" if waiting else "graded"
+        autograded = round(sum(q.score or 0 for q in questions if not q.written), 4)
+        raw = round(sum(q.score or 0 for q in questions), 4) if override is None else override
+        if deadline and override is None:
+            penalty = round(min(max(raw, 0), deadline.penalty(days_late, max_score)), 4)
+        score = round(raw - penalty, 4)
+    return Standing(
+        member.student,
+        status,
+        score,
+        max_score,
+        questions,
+        raw_score=raw,
+        autograded=autograded,
+        waiting=waiting,
+        reasons=tuple(reasons),
+        notes=work.notes,
+        unreadable=work.unreadable,
+        mark=total,
+        attempt=owner.attempt,
+        owner=owner.student,
+        team=member.team,
+        origin=owner.origin,
+        lms=member.lms,
+        submitted_at=submitted_at,
+        due=due,
+        days_late=days_late,
+        penalty=penalty,
+        name=member.person.name if member.person else member.lms.get("name", ""),
+        roster_id=member.person.id if member.person else None,
+        unmatched=bool(cohort.people) and member.person is None,
+        page="" if status == "missing" else _page_name(member.student, first_of_name),
+    )
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What is stored of an attempt."""
+
+    result: Result = Result()
+    notes: tuple[Note, ...] = ()
+    unreadable: str = ""
+    answers: dict[str, str] = field(default_factory=dict)  # question -> digest
+
+
+def _work(db: sqlite3.Connection, assignment: Assignment, attempt: int | None) -> _Work:
+    if attempt is None:
+        return _Work()
+    unreadable, notes, version, summary = db.execute(
+        "SELECT unreadable, notes, version, summary FROM attempts a "
+        "LEFT JOIN results r ON r.id = result WHERE a.id = ?",
+        (attempt,),
+    ).fetchone()
+    result = decode(summary, Result) if summary else Result()
+    if version != assignment.version:
+        # Scores from older checks are withheld. Written answers can go on being marked.
+        written = tuple(question for question in result.questions if question.outcome == "written")
+        result = Result(written, error="Not graded with the current checks yet. Run the grader again.")
+    elif result.error:
+        result = replace(result, questions=tuple(replace(q, score=None) for q in result.questions))
+    answers = dict(db.execute("SELECT question, digest FROM answers WHERE attempt = ?", (attempt,)))
+    return _Work(result, decode(notes, tuple[Note, ...]) + result.notes, unreadable, answers)
+
+
+def _question(
+    question: Question,
+    result: QuestionResult | None,
+    mark: Mark | None,
+    attempt: int | None,
+    answer: str | None,
+) -> QuestionStanding:
+    basis = basis_of(attempt, answer)
+    outdated = mark is not None and question.written and mark.basis != basis
+    by_hand = mark.points if mark and not outdated else None
+    score = result.score if result and by_hand is None else by_hand
+    return QuestionStanding(
+        question.id, question.points, question.written, score, result, mark, outdated, basis
+    )
+
+
+def _doubts_about_marks(
+    questions: tuple[QuestionStanding, ...], total: Mark | None, max_score: float, attempt: int | None
+) -> list[str]:
+    """Hand marks are kept when things change around them, but then someone should look."""
+    given = [(q.id, q.mark, q.points, q.basis) for q in questions if q.mark and not q.outdated]
+    if total:
+        given.append(("the total", total, max_score, basis_of(attempt)))
+    doubts = []
+    for what, mark, points, basis in given:
+        if mark.points is not None and mark.basis != basis:
+            doubts.append(f"The override of {what} was set before this attempt was handed in.")
+        if mark.points is not None and mark.out_of != points and attempt:
+            doubts.append(
+                f"The mark for {what} was given out of {number(mark.out_of)}, not today's {number(points)}."
+            )
+    return doubts
+
+
+def _doubts_about_team(db: sqlite3.Connection, team: list[Member], owner: Member) -> list[str]:
+    handed_in = [mate for mate in team if mate.attempt]
+    if len(handed_in) < 2 or all(mate.submitted_at for mate in handed_in):
+        return []
+    query = "SELECT digest FROM attempts WHERE id = ?"
+    if len({db.execute(query, (mate.attempt,)).fetchone() for mate in handed_in}) == 1:
+        return []
+    return [f"The team handed in different work, with no times to go by. {owner.student}'s counts."]
+
+
+def _folded(student: str) -> str:
+    """Ids that are alike in this form would be one file on macOS or Windows."""
+    return unicodedata.normalize("NFC", student).casefold()
+
+
+_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10))}
+
+
+def _page_name(student: str, first_of_name: bool) -> str:
+    """The id itself where every system can hold it as a file's name, and else with a digest of it added."""
+    stem = "".join(c if c.isprintable() and c not in '/\\:*?"<>|~' else "_" for c in student).lstrip(". ")
+    stem = stem.encode()[:200].decode(errors="ignore")
+    if stem.partition(".")[0].strip().lower() in _DEVICES:
+        stem = f"_{stem}"
+    return (
+        f"{stem}.html" if stem == student != "" and first_of_name else f"{stem}~{digest(student)[:12]}.html"
+    )
