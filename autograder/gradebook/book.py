@@ -3,39 +3,19 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from autograder.errors import UserError
 from autograder.gradebook import database
-from autograder.gradebook.database import decode, digest, encode
+from autograder.gradebook.database import decode, digest, encode, now, read_time, write_time
+from autograder.gradebook.order import Order
+from autograder.gradebook.records import Attempt, Change, Kind
 from autograder.gradebook.scores import movement
 from autograder.model import Assignment, Note, QuestionResult, Result, Submission
 from autograder.roster import Person
-
-Kind = Literal["hand-in", "regrade", "mark", "review", "rules"]
-
-
-@dataclass(frozen=True)
-class Attempt:
-    id: int
-    submitted_at: datetime | None
-    received_at: datetime
-    origin: str
-    counts: bool
-
-
-@dataclass(frozen=True)
-class Change:
-    id: int
-    at: datetime
-    who: str
-    student: str
-    question: str
-    kind: Kind
-    text: str
 
 
 class Gradebook:
@@ -101,7 +81,9 @@ class Gradebook:
         return decode(row[0], kind) if row else default
 
     def register(self, assignment: Assignment) -> None:
-        self.put(assignment.name, "assignment", replace(assignment, files={}))
+        with self.transaction():
+            self.put(assignment.name, "assignment", replace(assignment, files={}))
+            self.put(assignment.name, "version", assignment.version)
 
     def assignments(self) -> list[str]:
         rows = self.db.execute("SELECT assignment FROM settings WHERE key = 'assignment' ORDER BY 1")
@@ -133,7 +115,7 @@ class Gradebook:
         """Keep a submission and give its attempt. It counts, unless a later one is already here."""
         name, student = submission.assignment, submission.student
         work = Submission(student, name, submission.notebooks, submission.files, (), submission.unreadable)
-        order = _Order.of(submission)
+        order = Order.of(submission)
         key = name, student, digest((work.notebooks, work.files, work.unreadable))
         with self.transaction():
             known = self.db.execute(
@@ -141,9 +123,9 @@ class Gradebook:
                 "WHERE assignment = ? AND student = ? AND digest = ?",
                 key,
             ).fetchone()
-            seen = _Order(read_time(known[1]), known[2]) if known else None
+            seen = Order(read_time(known[1]), known[2]) if known else None
             latest = order.latest(seen) if seen else order
-            about = submission.origin, encode(submission.notes), _iso(latest.time), latest.sequence
+            about = submission.origin, encode(submission.notes), write_time(latest.time), latest.sequence
             if known:
                 attempt = known[0]
                 self.db.execute(
@@ -154,15 +136,15 @@ class Gradebook:
             else:
                 attempt = self.db.execute(
                     "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                    (*key, submission.unreadable, *about, _now()),
+                    (*key, submission.unreadable, *about, now()),
                 ).lastrowid
                 self.db.execute("INSERT INTO submissions VALUES (?, ?)", (attempt, encode(work)))
             self._count(submission, attempt, seen)
         return attempt
 
-    def _count(self, submission: Submission, attempt: int, seen: "_Order | None") -> None:
+    def _count(self, submission: Submission, attempt: int, seen: Order | None) -> None:
         """Decide whether this hand-in counts. `seen` is how late the same work had come before."""
-        name, student, order = submission.assignment, submission.student, _Order.of(submission)
+        name, student, order = submission.assignment, submission.student, Order.of(submission)
         row = self.db.execute(
             "SELECT attempt, e.submitted_at, lms, a.submitted_at, sequence FROM entries e "
             "JOIN attempts a ON a.id = attempt WHERE e.assignment = ? AND e.student = ?",
@@ -170,17 +152,17 @@ class Gradebook:
         ).fetchone()
         current, time, lms = row[:3] if row else (None, None, "{}")
         if row and current != attempt:
-            rival = _Order(read_time(row[3]), row[4])
+            rival = Order(read_time(row[3]), row[4])
             # A copy repaired by hand has no date, and the same old download must not undo it.
-            repaired = rival == _Order() and order != _Order() and order == seen
-            if repaired or order.before(rival.latest(_Order(read_time(time)))):
+            repaired = rival == Order() and order != Order() and order == seen
+            if repaired or order.before(rival.latest(Order(read_time(time)))):
                 if not seen:
                     self.log(name, student, "hand-in", f"attempt {attempt} is kept, but a later one counts")
                 return
         # A file without a time or an LMS's details inherits them, so that a repair changes neither.
         entry = (
             attempt,
-            _iso(submission.submitted_at) or time,
+            write_time(submission.submitted_at) or time,
             encode(submission.lms) if submission.lms else lms,
         )
         if entry == (current, time, lms):
@@ -241,6 +223,9 @@ class Gradebook:
             if question.outcome == "written"
         ]
         with self.transaction():
+            sound = self._sound_version(attempt)
+            if sound and (failed or version != sound):  # another run has done better meanwhile
+                return
             id = self.db.execute(
                 "INSERT INTO results VALUES (NULL, ?, ?, ?, ?)", (attempt, version, failed, encode(summary))
             ).lastrowid
@@ -253,6 +238,15 @@ class Gradebook:
     def result(self, attempt: int) -> Result | None:
         row = self.db.execute("SELECT body FROM runs WHERE attempt = ?", (attempt,)).fetchone()
         return decode(row[0], Result) if row else None
+
+    def _sound_version(self, attempt: int) -> str | None:
+        """The registered version, if the attempt has a sound result from it."""
+        row = self.db.execute(
+            "SELECT assignment, version FROM attempts a JOIN results r ON r.id = result "
+            "WHERE a.id = ? AND NOT failed",
+            (attempt,),
+        ).fetchone()
+        return row[1] if row and row[1] == self.get(row[0], "version", str) else None
 
     def _note_movement(self, attempt: int) -> None:
         """If this attempt counts and is soundly graded, log how its marks differ from those before."""
@@ -270,10 +264,8 @@ class Gradebook:
         self.db.execute("UPDATE entries SET baseline = ? WHERE id = ?", (result, entry))
         if before is None or before == after:
             return
-        causes = {"the submission": attempt != old_attempt, "the checks or libraries": version != old_version}
-        changed = " and ".join(what for what, differs in causes.items() if differs)
-        cause = f"{changed} changed" if changed else "it was graded again"
-        if text := movement(decode(before, Result), decode(after, Result), cause):
+        results = decode(before, Result), decode(after, Result)
+        if text := movement(*results, new_work=attempt != old_attempt, new_checks=version != old_version):
             self.log(name, student, "regrade", text)
 
     # History
@@ -282,7 +274,7 @@ class Gradebook:
         """Add to the history, and give the change's id. `who` is empty for what the grader did."""
         return self.db.execute(
             "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            (name, _now(), who, student, question, kind, text),
+            (name, now(), who, student, question, kind, text),
         ).fetchall()[0][0]
 
     def history(self, name: str, student: str | None = None, after: int = 0) -> list[Change]:
@@ -299,31 +291,6 @@ class Gradebook:
         return sorted((c for c in changes if c.kind == "regrade"), key=lambda change: change.student)
 
 
-@dataclass(frozen=True)
-class _Order:
-    """What is known of when a hand-in was made."""
-
-    time: datetime | None = None
-    sequence: int | None = None
-
-    @classmethod
-    def of(cls, submission: Submission) -> "_Order":
-        sequence = submission.lms.get("sequence", "")
-        fits = sequence.isdecimal() and len(sequence) < 19  # an SQLite integer
-        return cls(submission.submitted_at, int(sequence) if fits else None)
-
-    def before(self, other: "_Order") -> bool:
-        if self.time and other.time and self.time.timestamp() != other.time.timestamp():
-            return self.time.timestamp() < other.time.timestamp()
-        return self.sequence is not None and other.sequence is not None and self.sequence < other.sequence
-
-    def latest(self, other: "_Order") -> "_Order":
-        return _Order(
-            max(filter(None, (self.time, other.time)), key=datetime.timestamp, default=None),
-            max(filter(None, (self.sequence, other.sequence)), default=None),
-        )
-
-
 def _slim(question: QuestionResult) -> QuestionResult:
     checks = tuple(replace(check, detail="") if check.detail else check for check in question.checks)
     return replace(question, checks=checks, attachments={})
@@ -333,15 +300,3 @@ def _answer_digest(attempt: int, question: QuestionResult) -> str:
     """What a hand mark is tied to. A task with no text of its own is judged on the whole attempt."""
     lines = [line.rstrip() for line in question.answer.strip().splitlines()]
     return digest((lines, sorted(question.attachments.values())) if lines else attempt)
-
-
-def read_time(text: str | None) -> datetime | None:
-    return datetime.fromisoformat(text) if text else None
-
-
-def _iso(time: datetime | None) -> str | None:
-    return time.isoformat() if time else None
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

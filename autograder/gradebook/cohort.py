@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from autograder.gradebook import rules as class_rules
-from autograder.gradebook.book import Gradebook, read_time
-from autograder.gradebook.database import decode
+from autograder.errors import UserError
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.database import decode, read_time
 from autograder.gradebook.rules import Rules
 from autograder.roster import Person, Roster
 
@@ -18,6 +18,8 @@ class Member:
 
     student: str
     attempt: int | None = None
+    work: str = ""  # the attempt's digest
+    readable: bool = False
     origin: str = ""
     submitted_at: datetime | None = None
     lms: dict[str, str] = field(default_factory=dict)
@@ -29,18 +31,20 @@ class Member:
 
 
 class Cohort:
-    def __init__(self, book: Gradebook, name: str) -> None:
-        self.rules: Rules = class_rules.current(book, name)
+    def __init__(self, book: Gradebook, name: str, rules: Rules) -> None:
+        self.rules = rules
         self.people = book.roster(name)
         self.warnings = list(self.rules.warnings)
         rows = book.db.execute(
-            "SELECT e.student, attempt, origin, e.submitted_at, lms FROM entries e "
+            "SELECT e.student, attempt, digest, unreadable, origin, e.submitted_at, lms FROM entries e "
             "JOIN attempts a ON a.id = attempt WHERE e.assignment = ? ORDER BY e.id",
             (name,),
         )
         self.members = {
-            student: Member(student, attempt, origin, read_time(time), decode(lms, dict[str, str]))
-            for student, attempt, origin, time, lms in rows
+            student: Member(
+                student, attempt, work, not unreadable, origin, read_time(time), decode(lms, dict[str, str])
+            )
+            for student, attempt, work, unreadable, origin, time, lms in rows
         }
         self._roster = Roster(self.people)
         self._by_person: dict[str, Member] = {}
@@ -51,7 +55,12 @@ class Cohort:
         self._join_teams()
         self._read_times()
 
-    def find(self, student: str) -> Member | None:
+    def get(self, student: str) -> Member:
+        if member := self._find(student):
+            return member
+        raise UserError(f"There is no student {student!r}. The ids are in grades.csv.")
+
+    def _find(self, student: str) -> Member | None:
         """The member meant by an id that someone typed."""
         if student in self.members:
             return self.members[student]
@@ -69,12 +78,23 @@ class Cohort:
         return self._teams[member.team] if member.team else [member]
 
     def owner(self, member: Member) -> Member:
-        """Whose hand-in counts for this member: the team's latest."""
+        """Whose hand-in counts: in a team, whoever first handed in the latest work that can be read."""
         if not member.team:
             return member
-        handed_in = [mate for mate in self.team_of(member) if mate.attempt] or self.team_of(member)
-        timed = all(mate.submitted_at for mate in handed_in)
-        return max(handed_in, key=lambda m: (self._clock(m.submitted_at) if timed else 0, m.attempt or 0))
+        team = self.team_of(member)
+        rivals = [m for m in team if m.readable] or [m for m in team if m.attempt] or team
+        timed = all(m.submitted_at for m in rivals)
+        rivals = sorted(rivals, key=lambda m: (self._clock(m.submitted_at) if timed else 0, m.attempt or 0))
+        return next(m for m in rivals if m.work == rivals[-1].work)
+
+    def doubts(self, member: Member) -> list[str]:
+        """Reasons for review that come from who handed in."""
+        team, owner = self.team_of(member), self.owner(member)
+        doubts = [doubt for mate in team for doubt in mate.doubts]
+        rivals = [mate for mate in team if mate.attempt]
+        if len({m.work for m in rivals}) > 1 and not all(m.submitted_at and m.readable for m in rivals):
+            doubts.append(f"The team handed in different work. What {owner.student} handed in counts.")
+        return doubts
 
     def mark_holders(self, member: Member) -> set[str]:
         """Every id under which a hand mark for this member may have been filed."""
@@ -110,7 +130,7 @@ class Cohort:
 
     def _join_teams(self) -> None:
         for student, team in self.rules.teams.items():
-            member = self.find(student)
+            member = self._find(student)
             if member is None and not self.people:
                 member = self.members[student] = Member(student)
             if member is None:
@@ -118,7 +138,7 @@ class Cohort:
             else:
                 member.team = team
         for team in dict.fromkeys(self.rules.teams.values()):
-            member = self.find(team)
+            member = self._find(team)
             # A team called 7 must not take over the work of the student whose id is 7.
             if member and not (member.team or member.person or team.isdecimal()):
                 member.team, member.is_team = team, True
@@ -136,7 +156,7 @@ class Cohort:
                 member.extensions.append(extension)
 
     def _named(self, student: str, file: str) -> list[Member]:
-        if member := self.find(student):
+        if member := self._find(student):
             return [member]
         if student not in self._teams:
             self.warnings.append(f"{file} names {student}, who matches no submission and nobody on a roster.")

@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -96,3 +97,15 @@ def decode(text: str, kind: Any) -> Any:
 
 def digest(value: Any) -> str:
     return hashlib.sha256(encode(value).encode()).hexdigest()[:32]
+
+
+def read_time(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
+
+
+def write_time(time: datetime | None) -> str | None:
+    return time.isoformat() if time else None
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from autograder.errors import UserError
+from autograder.gradebook import rules
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.cohort import Cohort
 from autograder.gradebook.database import decode, encode
-from autograder.gradebook.marks import TOTAL, Mark, basis_of, newest
+from autograder.gradebook.records import TOTAL, Mark, Standing, basis_of, newest
 from autograder.gradebook.scores import number
-from autograder.gradebook.totals import Standing, standing
+from autograder.gradebook.totals import standing
 from autograder.model import RubricItem
 
 
@@ -34,7 +35,7 @@ class Answer:
 
 def answers(book: Gradebook, name: str, question: str) -> list[Answer]:
     """The class's answers to one written question, one for each team, in order of id."""
-    cohort = Cohort(book, name)
+    cohort = Cohort(book, name, rules.current(book, name))
     rows = book.db.execute(
         "SELECT student, mark FROM marks WHERE assignment = ? AND question = ?", (name, question)
     )
@@ -88,7 +89,7 @@ def set_mark(
             raise Conflict(f"{old.who if old else 'Someone'} changed this mark after you opened it.", old)
         if points is not None and not (math.isfinite(points) and points >= 0 and (extra or points <= out_of)):
             raise UserError(f"A mark for {question or 'the total'} must be from 0 to {number(out_of)}.")
-        text = f"{number(old and old.points) or 'no hand mark'} -> {number(points) or 'no hand mark'}"
+        text = " -> ".join(number(p) or "no hand mark" for p in (old.points if old else None, points))
         text += "".join(f" [{item.text}]" for item in rubric)
         if comment != (old.comment if old else ""):
             text += f", comment: {comment}" if comment else ", comment removed"
@@ -113,6 +114,12 @@ def _unchanged(book: Gradebook, name: str, student: str, attempt: int | None) ->
     if attempt is not None and attempt != now.attempt:
         raise Conflict("Another attempt was handed in after you opened this one.")
     return now
+
+
+def filed_under(book: Gradebook, name: str, student: str) -> set[str]:
+    """The ids under which this student's attempts, marks and history are kept: theirs and their team's."""
+    cohort = Cohort(book, name, rules.current(book, name))
+    return cohort.mark_holders(cohort.get(student))
 
 
 def saved_comments(book: Gradebook, name: str, question: str) -> list[str]:

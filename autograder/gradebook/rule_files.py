@@ -131,7 +131,8 @@ def _deadline(common: dict[str, Any], own: dict[str, Any]) -> Deadline:
             raise ValueError(
                 f'{settings["timezone"]} is no time zone. Use a name like "Europe/Paris".'
             ) from None
-    return Deadline(**settings | {"due": tables.moment(str(settings["due"]), end_of_day=True)})
+    settings["due"] = tables.moment(str(settings["due"]), end_of_day=True)
+    return Deadline(**settings)
 
 
 def _rows(

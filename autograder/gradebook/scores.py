@@ -8,7 +8,7 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{value + 0.0:.4f}".rstrip("0").rstrip(".")
 
 
-def movement(before: Result, after: Result, cause: str) -> str:
+def movement(before: Result, after: Result, new_work: bool, new_checks: bool) -> str:
     """How the computed marks differ, question by question. Empty if they do not."""
     old = {question.id: question for question in before.questions}
     new = {question.id: question for question in after.questions}
@@ -16,13 +16,16 @@ def movement(before: Result, after: Result, cause: str) -> str:
     if not moves:
         return ""
     totals = [number(sum(question.score or 0 for question in side.values())) for side in (old, new)]
+    changed = " and ".join(["the submission"] * new_work + ["the checks or libraries"] * new_checks)
+    cause = f"{changed} changed" if changed else "it was graded again"
     return f"autograded {totals[0]} -> {totals[1]}, as {cause}: {'; '.join(moves)}"
 
 
 def _move(id: str, old: QuestionResult | None, new: QuestionResult | None) -> str:
-    if old is None or new is None:
-        score = number((new or old or QuestionResult(id, "blank", 0)).score) or "marked by hand"
-        return f"{id} was {'added' if new else 'removed'} ({score})"
+    if new is None:
+        return f"{id} was removed"
+    if old is None:
+        return f"{id} was added ({number(new.score) or 'by hand'})"
     if number(old.score) == number(new.score):
         return ""
     earned = {check.title: check.score for check in old.checks}

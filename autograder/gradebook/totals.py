@@ -1,63 +1,26 @@
 """Where each student stands, worked out afresh from results, hand marks and the class's rules."""
 
 import sqlite3
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
-from typing import Literal
 
-from autograder.errors import UserError
 from autograder.gradebook import rules
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.cohort import Cohort, Member
-from autograder.gradebook.database import decode, digest
-from autograder.gradebook.marks import TOTAL, Mark, basis_of, newest
+from autograder.gradebook.database import decode
+from autograder.gradebook.filenames import clashing, page_name
+from autograder.gradebook.records import (
+    TOTAL,
+    Mark,
+    QuestionStanding,
+    Standing,
+    Status,
+    basis_of,
+    is_override,
+    newest,
+)
 from autograder.gradebook.scores import number
 from autograder.model import Assignment, Note, Question, QuestionResult, Result
-
-Status = Literal["graded", "pending", "review", "unreadable", "missing", "error"]
-
-
-@dataclass(frozen=True)
-class QuestionStanding:
-    id: str
-    points: float
-    written: bool
-    score: float | None
-    result: QuestionResult | None = None  # without its checks' detail or its attachments
-    mark: Mark | None = None
-    outdated: bool = False  # the mark was given to another text, and does not count
-    basis: str = ""  # what a mark given now would be tied to
-
-
-@dataclass(frozen=True)
-class Standing:
-    student: str
-    status: Status
-    score: float | None  # after any penalty; while answers wait, the points so far
-    max_score: float
-    questions: tuple[QuestionStanding, ...] = ()
-    raw_score: float | None = None  # before the penalty
-    autograded: float | None = None  # without written questions or penalty
-    waiting: tuple[str, ...] = ()  # written questions that need a marker
-    reasons: tuple[str, ...] = ()  # why a person should look: for the instructor alone
-    notes: tuple[Note, ...] = ()
-    unreadable: str = ""
-    mark: Mark | None = None  # an override of the total, or a comment on the whole
-    attempt: int | None = None
-    owner: str = ""  # whose submission this is: the student's, or a team-mate's
-    team: str = ""
-    origin: str = ""
-    lms: dict[str, str] = field(default_factory=dict)  # from the student's own hand-in, never a team-mate's
-    submitted_at: datetime | None = None
-    due: datetime | None = None  # with any extension
-    days_late: int = 0
-    penalty: float = 0  # points
-    name: str = ""
-    roster_id: str | None = None
-    unmatched: bool = False  # there is a roster, and the student is not on it
-    page: str = ""  # the file's name in feedback/
 
 
 def standings(book: Gradebook, name: str) -> list[Standing]:
@@ -71,7 +34,7 @@ def standing(book: Gradebook, name: str, student: str) -> Standing:
 
 def warnings(book: Gradebook, name: str, standings: Sequence[Standing]) -> list[str]:
     """What the instructor should know that is no one student's status."""
-    cohort = Cohort(book, name)
+    cohort = Cohort(book, name, rules.current(book, name))
     lines = list(dict.fromkeys(cohort.warnings))
     folder = rules.class_folder(book)
     if folder and not folder.is_dir() and cohort.rules != rules.Rules():
@@ -87,26 +50,19 @@ def warnings(book: Gradebook, name: str, standings: Sequence[Standing]) -> list[
 
 
 def _derive(book: Gradebook, name: str, student: str | None) -> list[Standing]:
-    rules.current(book, book.choose(name))  # may write, so it comes before the reading starts
+    class_rules = rules.current(book, book.choose(name))  # may write, so it comes before the reading
     with book.transaction(read_only=True):
-        assignment, cohort = book.assignment(name), Cohort(book, name)
+        assignment, cohort = book.assignment(name), Cohort(book, name, class_rules)
         if student is None:
             members = [member for _, member in sorted(cohort.members.items()) if not member.is_team]
-        elif member := cohort.find(student):
-            members = [member]
         else:
-            raise UserError(f"There is no student {student!r} in {name}. grades.csv lists their ids.")
-        taken: dict[str, str] = {}
-        for other in cohort.members:
-            taken.setdefault(_folded(other), other)
-        return [
-            _standing(book.db, assignment, cohort, member, taken[_folded(member.student)] == member.student)
-            for member in members
-        ]
+            members = [cohort.get(student)]
+        clashes = clashing(cohort.members)
+        return [_standing(book.db, assignment, cohort, m, m.student in clashes) for m in members]
 
 
 def _standing(
-    db: sqlite3.Connection, assignment: Assignment, cohort: Cohort, member: Member, first_of_name: bool
+    db: sqlite3.Connection, assignment: Assignment, cohort: Cohort, member: Member, clashes: bool
 ) -> Standing:
     owner, team = cohort.owner(member), cohort.team_of(member)
     marks: dict[str, Mark | None] = {}
@@ -144,9 +100,8 @@ def _standing(
     elif broken:
         status, reasons = "error", [work.result.error or f"The checks of {', '.join(broken)} did not work."]
     else:
-        reasons = [note.text for note in work.notes if note.review] + member.doubts
+        reasons = [note.text for note in work.notes if note.review] + cohort.doubts(member)
         reasons += _doubts_about_marks(questions, total, max_score, owner.attempt)
-        reasons += _doubts_about_team(db, team, owner)
         if deadline and not submitted_at and owner.lms.get("late") and override is None:
             reasons.append("The LMS calls this late but gives no time, so no penalty is applied.")
         if reasons:
@@ -185,7 +140,7 @@ def _standing(
         name=member.person.name if member.person else member.lms.get("name", ""),
         roster_id=member.person.id if member.person else None,
         unmatched=bool(cohort.people) and member.person is None,
-        page="" if status == "missing" else _page_name(member.student, first_of_name),
+        page="" if status == "missing" else page_name(member.student, clashes),
     )
 
 
@@ -225,8 +180,9 @@ def _question(
     attempt: int | None,
     answer: str | None,
 ) -> QuestionStanding:
-    basis = basis_of(attempt, answer)
-    outdated = mark is not None and question.written and mark.basis != basis
+    basis = answer or basis_of(attempt)
+    # A mark for one text is void for another. An override, given where there was no text, is kept.
+    outdated = mark is not None and mark.basis != basis and not (is_override(mark) and answer is None)
     by_hand = mark.points if mark and not outdated else None
     score = result.score if result and by_hand is None else by_hand
     return QuestionStanding(
@@ -250,32 +206,3 @@ def _doubts_about_marks(
                 f"The mark for {what} was given out of {number(mark.out_of)}, not today's {number(points)}."
             )
     return doubts
-
-
-def _doubts_about_team(db: sqlite3.Connection, team: list[Member], owner: Member) -> list[str]:
-    handed_in = [mate for mate in team if mate.attempt]
-    if len(handed_in) < 2 or all(mate.submitted_at for mate in handed_in):
-        return []
-    query = "SELECT digest FROM attempts WHERE id = ?"
-    if len({db.execute(query, (mate.attempt,)).fetchone() for mate in handed_in}) == 1:
-        return []
-    return [f"The team handed in different work, with no times to go by. {owner.student}'s counts."]
-
-
-def _folded(student: str) -> str:
-    """Ids that are alike in this form would be one file on macOS or Windows."""
-    return unicodedata.normalize("NFC", student).casefold()
-
-
-_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10))}
-
-
-def _page_name(student: str, first_of_name: bool) -> str:
-    """The id itself where every system can hold it as a file's name, and else with a digest of it added."""
-    stem = "".join(c if c.isprintable() and c not in '/\\:*?"<>|~' else "_" for c in student).lstrip(". ")
-    stem = stem.encode()[:200].decode(errors="ignore")
-    if stem.partition(".")[0].strip().lower() in _DEVICES:
-        stem = f"_{stem}"
-    return (
-        f"{stem}.html" if stem == student != "" and first_of_name else f"{stem}~{digest(student)[:12]}.html"
-    )
