@@ -1,0 +1,241 @@
+"""Works out whose each file is, from names alone.
+
+A folder or zip is either one student's or a class of them. In doubt it is one student's: two students
+taken for one come up for review as different copies, where one taken for two would pass unnoticed.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from autograder.intake import names
+from autograder.intake.files import MAX_FOLDER_DEPTH, File, stem, unzip
+from autograder.intake.notebook import Unreadable
+from autograder.model import Note
+
+MAX_CLASS_FILES = 200_000
+_FEW = 30  # among more entries than this, only a zip named like a download is opened to look for a class
+
+# Words that name a piece of work or a collection, and never a person.
+_COMMON_WORDS = """
+    hw homework assignment assignments exercise exercises lab ps pset problem problems task part project
+    notebook notebooks untitled main work code src solution solutions solved answer answers handout starter
+    template blank original final finished done completed draft old new copy backup version v attempt try
+    first second my of the test scratch submission submissions submitted handin handins upload uploads inbox
+    download downloads export archive batch all class course students late week ipynb files folder
+    data dataset datasets images img figures plots results output readme index notes requirements config
+    timestamp roster gradebook grades
+"""
+_GROUPING = re.compile(r"(?i)(section|cohort|tutorial|class|gradebook)[\W_].*|.* download .*")
+_COPY = re.compile(r"(?i)(?:copy of )?(.+?)(?: ?\(\d{1,2}\)| - copy| copy(?: \d)?|-copy\d+)*", re.DOTALL)
+_NUMBERED = re.compile(r"[A-Za-z]{0,10}[-_]?\d+")
+_DATA = re.compile(r"(?i)data(sets?)?(\.zip)?")
+_WORK = (".ipynb", ".zip")
+
+Children = dict[str, list[File]]
+
+
+@dataclass(slots=True)
+class Bundle:
+    """All that one student handed in."""
+
+    student: str
+    files: list[File] = field(default_factory=list)
+    notes: tuple[Note, ...] = ()
+
+
+class Layout:
+    """Fills `bundles` by student, and `loose` by folder with the files there that are nobody's by name."""
+
+    def __init__(self, work_names: Iterable[str], known_ids: Collection[str]) -> None:
+        self.bundles: dict[str, Bundle] = {}
+        self.loose: dict[tuple[str, ...], list[File]] = defaultdict(list)
+        self.is_whole_folder = True  # and not one file picked from it
+        self._known = frozenset(known_ids)
+        words = sorted({*_COMMON_WORDS.split(), *map(_spaced, work_names)} - {""}, key=len, reverse=True)
+        self._common = re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})(?: ?\d\d?[a-z]?)?\b")
+
+    def add_root(self, files: list[File], zipped: bool) -> None:
+        """Everything under the path that the instructor gave, whose name is the first part of each path."""
+        name = stem(files[0].path[0]) if zipped else files[0].path[0]
+        inside = self._named_inside(files, 1, name)
+        if zipped:
+            is_class = len(inside) > 1 or self._is_collection(name) or self._wraps(name, inside, alone=True)
+        else:
+            is_class = bool(inside) or not (name in self._known or self._is_numbered(name))
+        if is_class:
+            self._add_class(files, 1)
+        else:
+            self._add(name, [replace(file, trusted=not zipped) for file in files])
+
+    def add_one(self, file: File, beside: list[File]) -> None:
+        """A single file that the instructor gave. What lies beside it may be anybody's."""
+        folder, self.is_whole_folder = file.path[0], False
+        if self.is_common(stem(file.name)) and (folder in self._known or self._is_numbered(folder)):
+            self._add(folder, [file])
+        elif label := self._labels({file.name: [file]}).get(file.name):
+            self._add(label.student, [_labelled(file, 1, label)])
+        else:
+            self._add_named(stem(file.name), [file])
+        self.loose[(folder,)] = beside
+
+    def has_work(self) -> bool:
+        """Whether anything at all is named like a notebook, or could hold one."""
+        held = [bundle.files for bundle in self.bundles.values()]
+        held += self.loose.values() if self.is_whole_folder else []
+        return any(file.suffix in (*_WORK, ".py") or file.refusal for files in held for file in files)
+
+    def is_common(self, name: str) -> bool:
+        """Whether this names the work ("hw2 final") or a collection, and so no student."""
+        return name not in self._known and not self._core(name)
+
+    def _core(self, name: str) -> str:
+        return " ".join(self._common.sub("", _spaced(_original(name))).split())
+
+    def _is_numbered(self, name: str) -> bool:
+        return bool(_NUMBERED.fullmatch(name)) and not self.is_common(name)
+
+    def _add(self, student: str, files: list[File], note: str = "") -> None:
+        bundle = self.bundles.setdefault(student, Bundle(student))
+        bundle.files += files
+        if note:
+            bundle.notes += (Note(note),)
+
+    def _add_class(self, files: list[File], depth: int) -> None:
+        children = _children(files, depth)
+        for name, label in self._labels(children).items():
+            self._add(label.student, [_labelled(file, depth, label) for file in children.pop(name)])
+        for name, inner in self._classes(children, depth).items():
+            del children[name]
+            self._add_class(inner, depth + 1)
+        others = []
+        for name, held in children.items():
+            if _is_work(held, depth) and not _DATA.fullmatch(name):
+                self._add_named(name if len(held[0].path) > depth + 1 else stem(name), held)
+            else:
+                others.append((name, held))
+        for name, held in others:
+            is_folder = len(held[0].path) > depth + 1
+            student = name if is_folder else stem(name)
+            if is_folder and not self.is_common(name) or student in self.bundles or student in self._known:
+                self._add_named(student, held)
+            else:
+                self.loose[held[0].path[:depth]] += held
+
+    def _add_named(self, name: str, files: list[File]) -> None:
+        student = name
+        if name not in self._known and not self.is_common(name):  # "hw (1)" and "hw (2)" are two people
+            student = _original(name)
+            if student not in self._known:
+                ids = [word for word in re.split(r"[\s_-]+", student) if word in self._known]
+                if len(ids) == 1 and self._core(student) == _spaced(ids[0]):
+                    student = ids[0]
+        self._add(student, files, f'"{name}" was taken to be the work of {student}.' * (student != name))
+
+    def _labels(self, children: Children) -> dict[str, names.Label]:
+        found = {
+            name: label
+            for name, label in names.labels(children, self._known).items()
+            # hw_1_2_final.ipynb has the shape of a Canvas name, but nobody is called "hw".
+            if label.system != "canvas" or label.student in self._known or not self._is_title(label.name)
+        }
+        receipts = {}
+        for name, label in found.items():
+            if label.system == "blackboard" and not label.file and children[name][0].size < 1 << 20:
+                with suppress(Unreadable):
+                    receipts[name] = children[name][0].read().decode(errors="replace")
+        return names.with_receipts(found, receipts) if receipts else found
+
+    def _is_title(self, name: str) -> bool:
+        return bool(name) and self.is_common(name)
+
+    def _classes(self, children: Children, depth: int) -> Children:
+        """Those folders and zips that hold several students, or wrap a folder that does."""
+        work = {name: held for name, held in children.items() if _is_work(held, depth)}
+        opened = {}
+        for name, held in work.items():
+            if name in self._known or stem(name) in self._known or depth > MAX_FOLDER_DEPTH:
+                continue
+            if len(held[0].path) > depth + 1:
+                opened[name] = held
+            elif held[0].suffix == ".zip" and (len(work) <= _FEW or self._is_collection(stem(name))):
+                with suppress(Unreadable):  # it is then one student's, who is told the cause
+                    opened[name] = unzip(held[0], MAX_CLASS_FILES if len(work) == 1 else 5000)
+        own = {name: name if opened[name] is work[name] else stem(name) for name in opened}
+        inside = {name: self._named_inside(held, depth + 1, own[name]) for name, held in opened.items()}
+        seen = Counter(student for students in inside.values() for student in students)
+        # A name that recurs in several folders is that of a piece of work, unless an LMS wrote it.
+        counts = {
+            name: sum(seen[student] == 1 or certain for student, certain in students.items())
+            for name, students in inside.items()
+        }
+        beside = len(work) - sum(count > 1 for count in counts.values())
+        return {
+            name: held
+            for name, held in opened.items()
+            if counts[name] > 2 * beside + 1 or self._wraps(own[name], inside[name], alone=len(work) == 1)
+        }
+
+    def _is_collection(self, name: str) -> bool:
+        return name not in self._known and (self.is_common(name) or bool(_GROUPING.fullmatch(name)))
+
+    def _wraps(self, name: str, inside: dict[str, bool], alone: bool) -> bool:
+        """Whether a folder is a class even if it holds only one student."""
+        if self._is_collection(name):
+            return bool(inside)
+        if name in self._known or not alone:
+            return False
+        numbered = any(map(self._is_numbered, inside)) and not self._is_numbered(name)
+        return numbered or any(inside.values())
+
+    def _named_inside(self, files: list[File], depth: int, own_name: str) -> dict[str, bool]:
+        """The students that a folder seems to hold, each with whether an LMS or the roster vouches for it."""
+        children = _children(files, depth)
+        labels = self._labels(children)
+        found = {label.student: True for label in labels.values()}
+        own = set(self._core(own_name).split())
+        for name, held in children.items():
+            if name in labels or not _is_work(held, depth):
+                continue
+            is_folder = len(held[0].path) > depth + 1
+            name = name if is_folder else stem(name)
+            core = self._core(name)
+            if name in self._known:
+                found[name] = True
+            elif is_folder and (self._is_collection(name) or set(core.split()) == own):
+                found |= self._named_inside(held, depth + 1, own_name)
+            elif core and not (own and own <= set(core.split())):
+                found.setdefault(core.replace(" ", ""), False)
+        return found
+
+
+def _children(files: list[File], depth: int) -> Children:
+    """A folder's entries by name. A zip can hold one name twice."""
+    children: Children = defaultdict(list)
+    for file in files:
+        if len(file.path) > depth and (name := file.path[depth]):
+            children[name].append(file)
+    return dict(sorted(children.items()))
+
+
+def _is_work(held: list[File], depth: int) -> bool:
+    """A notebook, a zip, or a folder with one of them or a script in it."""
+    return any(file.suffix in _WORK or file.suffix == ".py" and len(file.path) > depth + 1 for file in held)
+
+
+def _labelled(file: File, depth: int, label: names.Label) -> File:
+    """The file under the student's own name for it, in a folder that stands for the attempt."""
+    inner = (label.file, *file.path[depth + 1 :]) if label.file else file.path[depth + 1 :] or ("",)
+    return replace(file, path=(*file.path[:depth], label.attempt, *inner), label=label, trusted=False)
+
+
+def _original(name: str) -> str:
+    """The name without what browsers and file managers add to a second copy."""
+    match = _COPY.fullmatch(name) if len(name) < 300 else None
+    return match[1] if match else name
+
+
+def _spaced(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.casefold())) or name
