@@ -29,7 +29,6 @@ def publish(book: Gradebook, name: str, jobs: int | None = None, report: bool = 
     """Bring OUT/<name>/ up to date with the gradebook, rewriting only what has changed."""
     with _folder(book, name) as folder:
         assignment, standings = book.assignment(name), gradebook.standings(book, name)
-        _write(folder / "grades.csv", grades(assignment, standings))
         seals = _seals(book, assignment, standings)
         pages = {s.page: (s, seal) for s, seal in zip(standings, seals, strict=True) if s.page}
         feedback = folder / "feedback"
@@ -37,6 +36,13 @@ def publish(book: Gradebook, name: str, jobs: int | None = None, report: bool = 
             if path.suffix in (".html", ".part") and path.name not in pages:
                 path.unlink()
         stale = [(s, seal) for page, (s, seal) in pages.items() if not _is_sealed(feedback / page, seal)]
+        table = grades(assignment, standings)
+        changed = not _holds(folder / "grades.csv", table)
+        if changed or stale:
+            for upload in "upload.csv", "feedback.zip":  # made from older marks, and must not be sent
+                (folder / upload).unlink(missing_ok=True)
+        if changed:
+            _write(folder / "grades.csv", table)
         _write_pages(book, assignment, stale, jobs or os.cpu_count() or 1)
         if report:
             changes = book.db.execute("SELECT max(id) FROM history WHERE assignment = ?", (name,)).fetchone()
@@ -96,14 +102,15 @@ def _folder(book: Gradebook, name: str) -> Iterator[Path]:
         ) from None
 
 
+def _holds(path: Path, text: str) -> bool:
+    return path.exists() and path.read_bytes() == text.encode()
+
+
 def _write(path: Path, text: str) -> None:
     """Replace a file in one step, so that nobody ever reads half of it."""
-    data = text.encode(errors="replace")
-    if path.exists() and path.read_bytes() == data:
-        return
     part = path.with_name(f".{path.name}.part")
     try:
-        part.write_bytes(data)
+        part.write_text(text, encoding="utf-8", errors="replace", newline="")
         part.replace(path)
     finally:
         part.unlink(missing_ok=True)

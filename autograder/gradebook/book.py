@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from autograder.errors import UserError
 from autograder.gradebook import database
-from autograder.gradebook.database import decode, digest, encode, now, read_time, write_time
+from autograder.gradebook.database import decode, digest, encode, now, read_time, storable, write_time
 from autograder.gradebook.order import Order
 from autograder.gradebook.records import Attempt, Change, Kind
 from autograder.gradebook.scores import movement
@@ -125,7 +125,12 @@ class Gradebook:
             ).fetchone()
             seen = Order(read_time(known[1]), known[2]) if known else None
             latest = order.latest(seen) if seen else order
-            about = submission.origin, encode(submission.notes), write_time(latest.time), latest.sequence
+            about = (
+                storable(submission.origin),
+                encode(submission.notes),
+                write_time(latest.time),
+                latest.sequence,
+            )
             if known:
                 attempt = known[0]
                 self.db.execute(
@@ -136,7 +141,7 @@ class Gradebook:
             else:
                 attempt = self.db.execute(
                     "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-                    (*key, submission.unreadable, *about, now()),
+                    (*key, storable(submission.unreadable), *about, now()),
                 ).lastrowid
                 self.db.execute("INSERT INTO submissions VALUES (?, ?)", (attempt, encode(work)))
             self._count(submission, attempt, seen)
@@ -218,7 +223,7 @@ class Gradebook:
         failed = bool(result.error) or any(question.outcome == "error" for question in result.questions)
         summary = Result(tuple(map(_slim, result.questions)), (), result.notes, result.error)
         written = [
-            (attempt, question.id, _answer_digest(attempt, question), decode(encode(question.answer), str))
+            (attempt, question.id, _answer_digest(attempt, question), storable(question.answer))
             for question in result.questions
             if question.outcome == "written"
         ]

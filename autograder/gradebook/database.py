@@ -83,12 +83,17 @@ def explain(path: Path, error: BaseException) -> BaseException:
     return UserError(f"Cannot use {path}: {error}. {advice}")
 
 
+def storable(text: str) -> str:
+    """Python text can hold half of a surrogate pair, and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def encode(value: Any) -> str:
     try:
         return msgspec.json.encode(value, enc_hook=str).decode()
-    except UnicodeEncodeError:  # Python text can hold half of a surrogate pair, and UTF-8 cannot
-        text = json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=False)
-        return text.encode(errors="replace").decode()
+    except UnicodeEncodeError:
+        text = storable(json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=False))
+        return encode(json.loads(text))  # json writes NaN, which msgspec would not read back
 
 
 def decode(text: str, kind: Any) -> Any:

@@ -17,9 +17,9 @@ from autograder.tables import Row, Table
 
 STUDENT = ("student id", "id", "user id", "username", "login", "student", "email", "email address", "member")
 ASSIGNMENT = ("assignment", "assignment name", "homework")
-UNTIL = ("due", "due date", "new due date", "extended due date", "deadline", "new deadline", "until", "date")
+UNTIL = ("due", "due date", "new due date", "extended due date", "deadline", "new deadline", "until")
 DAYS = ("days", "extra days", "extension days", "extension (days)")
-EITHER = ("extension",)
+EITHER = ("extension", "date")  # a time or a number of days, read only where no heading says which
 SUBMITTED = ("submitted", "submitted at", "submission time", "timestamp", "handed in", "date", "time")
 TEAM = ("team", "team name", "group", "group name")
 MOST = {"grace_minutes": 10**6, "percent_per_day": 100, "points_per_day": 10**6, "max_percent": 100}
@@ -51,6 +51,11 @@ def read(paths: dict[str, Path], name: str, graded: list[str]) -> Rules:
         until, days = _extension(table, row, several)
         extended_to += [(student, until)] if until else []
         extended_by += [(student, days)] if days else []
+    warnings += [
+        f"The extension for {student} until {until:%Y-%m-%d %H:%M} ends before the deadline: ignored."
+        for student, until in extended_to
+        if deadline and deadline.local(until) < deadline.local(deadline.due)
+    ]
     if (extended_to or extended_by) and not deadlines:
         warnings.append("extensions.csv has no effect until deadlines.toml gives a deadline.")
     timestamps = [
@@ -92,8 +97,11 @@ def _plain(name: str) -> str:
 
 def _deadlines(path: Path) -> dict[str, Deadline]:
     """One table for each assignment. Settings above the first table hold for all."""
+    text = tables.decode(path.read_bytes())
+    if path.stat().st_size > 3 and not text:  # a byte-order mark alone is an empty file
+        raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
     try:
-        document = tomllib.loads(tables.decode(path.read_bytes()))
+        document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise UserError(f'{path}: {error}. Write each setting like this: due = "2026-03-02 23:59"') from None
     common = {key: value for key, value in document.items() if not isinstance(value, dict)}
@@ -131,7 +139,7 @@ def _deadline(common: dict[str, Any], own: dict[str, Any]) -> Deadline:
             raise ValueError(
                 f'{settings["timezone"]} is no time zone. Use a name like "Europe/Paris".'
             ) from None
-    settings["due"] = tables.moment(str(settings["due"]), end_of_day=True)
+    settings["due"] = _time(str(settings["due"]), end_of_day=True)
     return Deadline(**settings)
 
 
@@ -163,22 +171,29 @@ def _moment(table: Table, row: Row, headings: tuple[str, ...], several: bool) ->
             row, "several assignments have deadlines. Say which this is in a column `assignment`."
         )
     clock = table.column("time")
-    if clock not in (None, column) and row[clock]:
-        row = Row(row.line, (f"{row[column]} {row[clock]}",))
-        column = 0
-    return table.moment(row, column, end_of_day=headings != SUBMITTED)
+    text = row[column] if clock == column else f"{row[column]} {row[clock]}"
+    try:
+        return _time(text, end_of_day=headings != SUBMITTED)
+    except ValueError as error:
+        raise table.error(row, str(error)) from None
+
+
+def _time(text: str, end_of_day: bool) -> datetime:
+    time = tables.moment(text, end_of_day=end_of_day)
+    if not 2000 <= time.year < 3000:
+        raise ValueError(f'"{text.strip()}" is in the year {time.year}. Check it.')
+    return time
 
 
 def _extension(table: Table, row: Row, several: bool) -> tuple[datetime | None, float]:
     """A new due time, and a number of extra days."""
-    until = _moment(table, row, UNTIL, several)
-    column = table.column(*DAYS, *EITHER)
-    if column is None or not row[column]:
-        return until, 0
-    if column == table.column(*EITHER) and not re.fullmatch(r"(?i)\+?[\d.,]{1,5}\s*(d|days?)?", row[column]):
-        return _moment(table, row, EITHER, several), 0
+    until, column = _moment(table, row, UNTIL, several), table.column(*DAYS)
+    if table.column(*UNTIL, *DAYS) is None:
+        column = table.column(*EITHER)
+        if not re.fullmatch(r"(?i)\+?[\d.,]{1,5}\s*(d|days?)?", row[column]):
+            return _moment(table, row, EITHER, several), 0
     try:
-        days = tables.number(re.sub(r"(?i)^\+|\s*(d|days?)$", "", row[column]))
+        days = tables.number(re.sub(r"(?i)\s*(d|days?)$", "", row[column]) or "0")
     except ValueError as error:
         raise table.error(row, str(error)) from None
     if not 0 <= days <= MOST_DAYS:

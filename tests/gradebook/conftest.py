@@ -1,0 +1,11 @@
+import pytest
+
+from autograder.gradebook import Gradebook
+from tests.gradebook.samples import HOMEWORK
+
+
+@pytest.fixture
+def book(tmp_path):
+    with Gradebook(tmp_path / "results") as book:
+        book.register(HOMEWORK)
+        yield book

@@ -1,0 +1,57 @@
+"""A small assignment with made-up results, for testing the gradebook apart from the engine."""
+
+from datetime import datetime
+from pathlib import Path
+
+from autograder import gradebook
+from autograder.model import (
+    Assignment,
+    Cell,
+    CheckResult,
+    Notebook,
+    Question,
+    QuestionResult,
+    Result,
+    RubricItem,
+    Submission,
+)
+
+RUBRIC = (RubricItem(1.5, "Names the leak"), RubricItem(2.5, "Gives the fix"))
+QUESTIONS = (Question("code", 6), Question("why", 4, written=True, prompt="Why?", rubric=RUBRIC))
+HOMEWORK = Assignment("hw", "Homework", QUESTIONS, (), "v1", "marker", Path("solutions/hw"))
+
+
+def submission(student, source="x = 1", at=None, **fields):
+    notebooks = (Notebook("hw.ipynb", (Cell("code", source),)),)
+    time = datetime.fromisoformat(at) if at else None
+    return Submission(student, "hw", notebooks, origin=f"{student}.ipynb", submitted_at=time, **fields)
+
+
+def result(code=6, answer="", **fields):
+    checks = (CheckResult("Works on a new table", code, 6),)
+    coded = QuestionResult("code", "right" if code == 6 else "wrong", code, checks)
+    written = (
+        QuestionResult("why", "written", None, answer=answer) if answer else QuestionResult("why", "blank", 0)
+    )
+    return Result((coded, written), **fields)
+
+
+def grade(book, student, code=6, answer="", version="v1", **fields):
+    attempt = book.hand_in(submission(student, f"# {code} {answer}", **fields))
+    book.record(attempt, version, result(code, answer))
+    return attempt
+
+
+def marks(book):
+    return {s.student: (s.status, s.score) for s in gradebook.standings(book, "hw")}
+
+
+def declare(book, **files):
+    """Write files of the class folder, and start using it."""
+    folder = book.out.parent / "class"
+    folder.mkdir(exist_ok=True)
+    for name, content in files.items():
+        path = folder / f"{name}.{'toml' if name == 'deadlines' else 'csv'}"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    gradebook.use_class_folder(book, folder)
+    return folder

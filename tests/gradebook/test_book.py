@@ -1,0 +1,167 @@
+import itertools
+import sqlite3
+from dataclasses import replace
+
+import pytest
+
+from autograder import gradebook
+from autograder.errors import UserError
+from autograder.gradebook import Gradebook
+from autograder.model import Cell, CellRun, Note, Notebook, Output, QuestionResult, Result, Submission
+from autograder.roster import Person
+from tests.gradebook.samples import HOMEWORK, grade, marks, result, submission
+
+
+def test_a_submission_and_its_result_come_back_as_they_went_in(book):
+    handed = submission("s1", at="2026-03-02 10:00+01:00", files={"a.py": b"\xff"}, notes=(Note("Renamed"),))
+    earned = result(3, "Because", cells=(CellRun(0, 0, "Oops", (Output("text", "é"),)),))
+    attempt = book.hand_in(handed)
+    book.record(attempt, "v1", earned)
+    assert (book.submission(attempt), book.result(attempt)) == (handed, earned)
+    assert book.assignment("hw") == HOMEWORK
+
+
+def test_text_that_utf8_cannot_hold_does_not_stop_the_class(book):
+    cell = Cell("code", "\ud800\0", metadata={"big": 10**30, "nan": float("nan")})
+    attempt = book.hand_in(Submission("s1", "hw", (Notebook("a", (cell,)),), origin="caf\udce9.ipynb"))
+    book.record(attempt, "v1", result(6, "half \ud800"))
+    assert book.submission(attempt).notebooks[0].cells[0].source == "?\0"
+    assert [answer.text for answer in gradebook.answers(book, "hw", "why")] == ["half ?"]
+
+
+def test_every_status(book):
+    book.set_roster("hw", [Person("absent")])
+    grade(book, "done")
+    grade(book, "waits", answer="Because")
+    grade(book, "odd", 3, answer="Because", notes=(Note("Two copies", review=True),))
+    book.hand_in(Submission("pdf", "hw", unreadable="It is a PDF."))
+    book.hand_in(submission("interrupted"))
+    book.record(book.hand_in(submission("our fault")), "v1", result(error="The engine stopped"))
+    broken = Result((QuestionResult("code", "error", None), QuestionResult("why", "blank", 0)))
+    book.record(book.hand_in(submission("broken check")), "v1", broken)
+    assert marks(book) == {
+        "absent": ("missing", None),
+        "done": ("graded", 6),
+        "waits": ("pending", 6),
+        "odd": ("review", 3),
+        "pdf": ("unreadable", None),
+        "interrupted": ("error", None),
+        "our fault": ("error", None),
+        "broken check": ("error", None),
+    }
+    again = [book.submission(attempt).student for attempt in book.ungraded(HOMEWORK)]
+    assert again == ["interrupted", "our fault", "broken check"]
+
+
+def test_only_what_changed_is_graded_again(book):
+    first = grade(book, "s1")
+    assert book.hand_in(replace(book.submission(first), origin="renamed.zip")) == first
+    assert book.ungraded(HOMEWORK) == []
+    fixed = replace(HOMEWORK, version="v2")
+    book.register(fixed)
+    assert book.ungraded(fixed) == [first]
+    assert marks(book) == {"s1": ("error", None)}
+
+
+def test_going_back_to_an_earlier_file_needs_no_grading(book):
+    first = grade(book, "s1", 6)
+    grade(book, "s1", 2)
+    assert book.hand_in(book.submission(first)) == first
+    assert book.ungraded(HOMEWORK) == []
+    assert marks(book) == {"s1": ("graded", 6)}
+    assert [attempt.counts for attempt in book.attempts("hw", "s1")] == [True, False]
+    assert [move.text.partition(",")[0] for move in book.moves("hw")] == [
+        "autograded 6 -> 2",
+        "autograded 2 -> 6",
+    ]
+
+
+@pytest.mark.parametrize(
+    "when", [lambda n: {"at": f"2026-03-0{n} 10:00"}, lambda n: {"lms": {"sequence": str(8 + n)}}]
+)
+def test_the_latest_hand_in_counts_in_whatever_order_they_arrive(book, when):
+    scores = {1: 5, 2: 3, 3: 4, 4: 3}  # the last goes back to the second file
+    for order in itertools.permutations(scores):
+        for n in order + order:
+            grade(book, str(order), scores[n], **when(n))
+    assert set(marks(book).values()) == {("graded", 3)}
+
+
+def test_a_repaired_copy_keeps_its_time_and_outlasts_the_same_download(book):
+    damaged = replace(
+        submission("s1", at="2026-03-02 10:00", lms={"id": "7"}), notebooks=(), unreadable="Cut"
+    )
+    book.hand_in(damaged)
+    grade(book, "s1", 5)
+    book.hand_in(damaged)
+    standing = gradebook.standing(book, "hw", "s1")
+    assert (standing.score, standing.submitted_at, standing.lms) == (5, damaged.submitted_at, {"id": "7"})
+    grade(book, "s1", 1, at="2026-03-03 10:00")
+    assert marks(book) == {"s1": ("graded", 1)}
+
+
+def test_a_regrade_says_whose_marks_moved_and_why_even_after_a_failed_try(book):
+    grade(book, "same", 6)
+    attempt = grade(book, "moved", 6)
+    with Gradebook(book.out) as later:
+        later.register(replace(HOMEWORK, version="v2"))
+        grade(later, "same", 6, version="v2")
+        later.record(attempt, "v2", Result(error="Stopped"))
+        later.record(attempt, "v2", result(2))
+        [move] = later.moves("hw")
+    assert move.student == "moved"
+    assert (
+        move.text
+        == 'autograded 6 -> 2, as the checks or libraries changed: code 6 -> 2 ("Works on a new table")'
+    )
+    with Gradebook(book.out) as next_run:
+        assert next_run.moves("hw") == []
+
+
+def test_a_slower_run_does_not_undo_a_better_result(book):
+    attempt = grade(book, "s1", 6)
+    book.record(attempt, "older", result(1))
+    book.record(attempt, "v1", Result(error="Stopped"))
+    assert marks(book) == {"s1": ("graded", 6)}
+
+
+def test_the_roster_shows_who_is_missing_and_who_matches_nobody(book):
+    book.set_roster("hw", [Person("1", "Student One", ("one",)), Person("2", "Student Two")])
+    grade(book, "ONE")
+    grade(book, "stranger")
+    standings = gradebook.standings(book, "hw")
+    assert [(s.student, s.status, s.roster_id) for s in standings] == [
+        ("2", "missing", "2"),
+        ("ONE", "graded", "1"),
+        ("stranger", "graded", None),
+    ]
+    assert gradebook.warnings(book, "hw", standings) == ["Handed in, but not on the roster: stranger."]
+
+
+def test_one_person_under_two_ids_is_for_review(book):
+    book.set_roster("hw", [Person("1", aliases=("one",))])
+    grade(book, "1", 6)
+    grade(book, "one", 2)
+    assert marks(book) == {"1": ("review", 6), "one": ("review", 2)}
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("CREATE TABLE assignment (name)", "another program's database"),
+        (f"PRAGMA application_id = {int.from_bytes(b'AGRD')}; PRAGMA user_version = 99", "newer autograder"),
+        (None, "not a gradebook"),
+    ],
+)
+def test_a_file_that_is_not_ours_is_refused_and_left_alone(tmp_path, script, message):
+    path = tmp_path / "gradebook.db"
+    if script:
+        db = sqlite3.connect(path)
+        db.executescript(script)
+        db.close()
+    else:
+        path.write_text("student,score\n" * 50)
+    before = path.read_bytes()
+    with pytest.raises(UserError, match=message):
+        Gradebook(tmp_path)
+    assert path.read_bytes() == before
