@@ -67,6 +67,11 @@ def publish_student(book: Gradebook, name: str, student: str) -> Path:
     return path
 
 
+def read_page(book: Gradebook, name: str, page: str) -> bytes:
+    """A published feedback page without its seal, which moves on regrades that change nothing visible."""
+    return (book.out / name / "feedback" / page).read_bytes().rpartition(b"\n<!-- ")[0]
+
+
 def grades(assignment: Assignment, standings: Sequence[Standing]) -> str:
     """The text of grades.csv. Where there is a deadline, the last columns account for the penalty."""
     late = ["days_late", "late_penalty"] if any(standing.due for standing in standings) else []

@@ -1,9 +1,10 @@
 """Who is in the class, and whose submission counts for whom: hand-ins joined to the roster and the teams."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import PurePosixPath
+from functools import cached_property, lru_cache
 
 from autograder.errors import UserError
 from autograder.gradebook.book import Gradebook
@@ -30,16 +31,21 @@ class Member:
     doubts: list[str] = field(default_factory=list)
 
 
+def load_cohort(book: Gradebook, name: str, rules: Rules) -> "Cohort":
+    rows = book.db.execute(
+        "SELECT e.student, attempt, digest, unreadable, origin, e.submitted_at, lms FROM entries e "
+        "JOIN attempts a ON a.id = attempt WHERE e.assignment = ? ORDER BY e.id",
+        (name,),
+    )
+    return _joined(tuple(rows), book.roster(name), rules)
+
+
 class Cohort:
-    def __init__(self, book: Gradebook, name: str, rules: Rules) -> None:
-        self.rules = rules
-        self.people = book.roster(name)
-        self.warnings = list(self.rules.warnings)
-        rows = book.db.execute(
-            "SELECT e.student, attempt, digest, unreadable, origin, e.submitted_at, lms FROM entries e "
-            "JOIN attempts a ON a.id = attempt WHERE e.assignment = ? ORDER BY e.id",
-            (name,),
-        )
+    """Never changed once it is made, as threads share it."""
+
+    def __init__(self, rows: Iterable[tuple], people: tuple[Person, ...], rules: Rules) -> None:
+        self.rules, self.people = rules, people
+        self.warnings = list(rules.warnings)
         self.members = {
             student: Member(
                 student, attempt, work, not unreadable, origin, read_time(time), decode(lms, dict[str, str])
@@ -48,7 +54,6 @@ class Cohort:
         }
         self._roster = Roster(self.people)
         self._by_person: dict[str, Member] = {}
-        self._spellings: dict[str, list[Member]] | None = None
         self._teams: dict[str, list[Member]] = defaultdict(list)
         if self.people:
             self._join_roster()
@@ -66,13 +71,17 @@ class Cohort:
             return self.members[student]
         if len(people := self._roster.find(student)) == 1:
             return self._by_person[people[0].id]
-        if self._spellings is None:
-            self._spellings = defaultdict(list)
-            for member in self.members.values():
-                for spelling in {member.student, member.origin, PurePosixPath(member.origin).name} - {""}:
-                    self._spellings[spelling.casefold()].append(member)
-        matches = {member.student: member for member in self._spellings.get(student.casefold(), [])}
-        return matches.popitem()[1] if len(matches) == 1 else None
+        matches = self._spellings.get(student.casefold(), [])
+        return matches[0] if len(matches) == 1 else None
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[Member]]:
+        spellings = defaultdict(list)
+        for member in self.members.values():
+            names = member.student, member.origin, member.origin.rpartition("/")[2]
+            for spelling in {name.casefold() for name in names if name}:
+                spellings[spelling].append(member)
+        return spellings
 
     def team_of(self, member: Member) -> list[Member]:
         return self._teams[member.team] if member.team else [member]
@@ -98,9 +107,12 @@ class Cohort:
 
     def mark_holders(self, member: Member) -> set[str]:
         """Every id under which a hand mark for this member may have been filed."""
-        team = self.team_of(member)
-        listed = {mate.person.id for mate in team if mate.person} - self.members.keys()
-        return {mate.student for mate in team} | listed
+        holders = set()
+        for mate in self.team_of(member):
+            holders.add(mate.student)
+            if mate.person and mate.person.id not in self.members:  # their id while they were missing
+                holders.add(mate.person.id)
+        return holders
 
     def _clock(self, time: datetime | None) -> float:
         deadline = self.rules.deadline
@@ -129,7 +141,7 @@ class Cohort:
                 member.team = group.lms.get("name") or group.student
 
     def _join_teams(self) -> None:
-        for student, team in self.rules.teams.items():
+        for student, team in self.rules.teams:
             member = self._find(student)
             if member is None and not self.people:
                 member = self.members[student] = Member(student)
@@ -137,7 +149,7 @@ class Cohort:
                 self.warnings.append(f"teams.csv names {student}, who is not on the roster.")
             else:
                 member.team = team
-        for team in dict.fromkeys(self.rules.teams.values()):
+        for team in dict.fromkeys(team for _, team in self.rules.teams):
             member = self._find(team)
             # A team called 7 must not take over the work of the student whose id is 7.
             if member and not (member.team or member.person or team.isdecimal()):
@@ -161,3 +173,7 @@ class Cohort:
         if student not in self._teams:
             self.warnings.append(f"{file} names {student}, who matches no submission and nobody on a roster.")
         return self._teams.get(student, [])
+
+
+# The marking page asks about the same class at every key press.
+_joined = lru_cache(maxsize=2)(Cohort)

@@ -5,6 +5,7 @@ import json
 import sqlite3
 import time
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +98,12 @@ def encode(value: Any) -> str:
 
 
 def decode(text: str, kind: Any) -> Any:
-    return msgspec.json.decode(text, type=kind, dec_hook=lambda cls, value: cls(value))
+    return _decoder(kind).decode(text)
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder:
+    return msgspec.json.Decoder(kind, dec_hook=lambda cls, value: cls(value))
 
 
 def digest(value: Any) -> str:

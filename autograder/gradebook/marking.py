@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from autograder.errors import UserError
 from autograder.gradebook import rules
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.cohort import Cohort
+from autograder.gradebook.cohort import load_cohort
 from autograder.gradebook.database import decode, encode
 from autograder.gradebook.records import TOTAL, Mark, Standing, basis_of, newest
 from autograder.gradebook.scores import number
@@ -35,7 +35,7 @@ class Answer:
 
 def answers(book: Gradebook, name: str, question: str) -> list[Answer]:
     """The class's answers to one written question, one for each team, in order of id."""
-    cohort = Cohort(book, name, rules.current(book, name))
+    cohort = load_cohort(book, name, rules.current(book, name))
     rows = book.db.execute(
         "SELECT student, mark FROM marks WHERE assignment = ? AND question = ?", (name, question)
     )
@@ -118,7 +118,7 @@ def _unchanged(book: Gradebook, name: str, student: str, attempt: int | None) ->
 
 def filed_under(book: Gradebook, name: str, student: str) -> set[str]:
     """The ids under which this student's attempts, marks and history are kept: theirs and their team's."""
-    cohort = Cohort(book, name, rules.current(book, name))
+    cohort = load_cohort(book, name, rules.current(book, name))
     return cohort.mark_holders(cohort.get(student))
 
 

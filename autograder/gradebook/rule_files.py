@@ -68,7 +68,14 @@ def read(paths: dict[str, Path], name: str, graded: list[str]) -> Rules:
         team = row[table.column(*TEAM)]
         if team and teams.setdefault(student, team) != team:
             raise table.error(row, f"{student} is in both {teams[student]} and {team}. Keep one.")
-    return Rules(deadline, tuple(extended_to), tuple(extended_by), tuple(timestamps), teams, tuple(warnings))
+    return Rules(
+        deadline,
+        tuple(extended_to),
+        tuple(extended_by),
+        tuple(timestamps),
+        tuple(teams.items()),
+        tuple(warnings),
+    )
 
 
 def changes(before: Rules, after: Rules) -> Iterator[str]:

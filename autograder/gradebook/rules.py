@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -54,7 +54,7 @@ class Rules:
     extended_to: tuple[tuple[str, datetime], ...] = ()
     extended_by: tuple[tuple[str, float], ...] = ()  # days
     timestamps: tuple[tuple[str, datetime], ...] = ()
-    teams: dict[str, str] = field(default_factory=dict)  # student -> team
+    teams: tuple[tuple[str, str], ...] = ()  # student, team
     warnings: tuple[str, ...] = ()
 
 

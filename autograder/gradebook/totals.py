@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from autograder.gradebook import rules
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.cohort import Cohort, Member
+from autograder.gradebook.cohort import Cohort, Member, load_cohort
 from autograder.gradebook.database import decode
 from autograder.gradebook.filenames import clashing, page_name
 from autograder.gradebook.records import (
@@ -34,7 +34,7 @@ def standing(book: Gradebook, name: str, student: str) -> Standing:
 
 def warnings(book: Gradebook, name: str, standings: Sequence[Standing]) -> list[str]:
     """What the instructor should know that is no one student's status."""
-    cohort = Cohort(book, name, rules.current(book, name))
+    cohort = load_cohort(book, name, rules.current(book, name))
     lines = list(dict.fromkeys(cohort.warnings))
     folder = rules.class_folder(book)
     if folder and not folder.is_dir() and cohort.rules != rules.Rules():
@@ -52,7 +52,7 @@ def warnings(book: Gradebook, name: str, standings: Sequence[Standing]) -> list[
 def _derive(book: Gradebook, name: str, student: str | None) -> list[Standing]:
     class_rules = rules.current(book, book.choose(name))  # may write, so it comes before the reading
     with book.transaction(read_only=True):
-        assignment, cohort = book.assignment(name), Cohort(book, name, class_rules)
+        assignment, cohort = book.assignment(name), load_cohort(book, name, class_rules)
         if student is None:
             members = [member for _, member in sorted(cohort.members.items()) if not member.is_team]
         else:
