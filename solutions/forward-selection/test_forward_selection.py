@@ -1,11 +1,13 @@
 """Hidden checks for `forward-selection`."""
 
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import Lasso, Ridge
+from sklearn.model_selection import KFold
 
 from autograder.checks import expect, require
 
@@ -304,72 +306,66 @@ def test_where_to_stop(student, reference, rng):
 # sfs_features
 
 
-def sequential(A, b, folds, direction, loss=lambda mse, minus_r2: mse):
-    """The names of the two columns out of four that a search keeps, or None if it meets a near tie."""
-    columns = frozenset(range(4) if direction == "backward" else [])
-    for _ in range(2):
-        moves = [columns ^ {j} for j in range(4) if (j in columns) == (direction == "backward")]
-        losses = {move: loss(*fold_losses(A[:, sorted(move)], b, folds)) for move in moves}
-        if not well_apart(losses.values()):
-            return None
-        columns = min(losses, key=losses.get)
-    return frozenset(NAMES[j] for j in columns)
+DIRECTIONS = ["forward", "backward"]
 
 
-def directions_differ(rng):
-    """The other direction, and the default folds, would each keep other columns."""
-    (X, y), folds = draw_table(rng, 20, [0.5, -0.5, 0.5, -0.5]), draw_folds(rng, 20, 2)
-    A, b, rows = X.to_numpy(), y.to_numpy(), np.arange(20)
-    default = [(np.delete(rows, test), test) for test in np.split(rows, 5)]
-    right = sequential(A, b, folds, "backward")
-    lookalikes = {
-        "always-forward": sequential(A, b, folds, "forward"),
-        "default-folds": sequential(A, b, default, "backward"),
-    }
-    if len({right, *lookalikes.values()} - {None}) == 3:
-        return X, y, folds, lookalikes
+def sequential(losses):
+    """The two columns out of four that a search keeps, going forward and going backward."""
+    first = min((subset for subset in losses if len(subset) == 1), key=losses.get)
+    all_but_one = min((subset for subset in losses if len(subset) == 3), key=losses.get)
+    pairs = sorted((subset for subset in losses if len(subset) == 2), key=losses.get)
+    return next(pair for pair in pairs if pair > first), next(pair for pair in pairs if pair < all_but_one)
 
 
-def scorings_differ(rng):
-    """Scoring by R², maximising the MSE, or going backward would each keep other columns."""
-    (X, y), folds = draw_table(rng, 14, [0.5, -0.5, 0.5, -0.5]), draw_folds(rng, 14, 3)
+def subset_losses(X, y, folds):
     A, b = X.to_numpy(), y.to_numpy()
-    right, by_r2 = (
-        sequential(A, b, folds, "forward"),
-        sequential(A, b, folds, "forward", lambda _, loss: loss),
-    )
-    if right == by_r2:
+    subsets = [subset for size in (1, 2, 3) for subset in combinations(range(4), size)]
+    names = [frozenset(NAMES[j] for j in subset) for subset in subsets]
+    losses = np.transpose([fold_losses(A[:, subset], b, folds) for subset in subsets])
+    return [dict(zip(names, loss, strict=True)) for loss in losses]
+
+
+def settings_matter(rng):
+    """Each wrong setting of the selector leads to a result of its own."""
+    (X, y), folds = draw_table(rng, 15, [0.5, -0.5, 0.5, -0.5]), draw_folds(rng, 15, 2)
+    mse, minus_r2 = subset_losses(X, y, folds)
+    right = forward, backward = sequential(mse)
+    if forward == backward or sequential(minus_r2) == right or not well_apart(mse.values()):
         return None
     lookalikes = {
-        "scored-by-r2": by_r2,
-        "negative-score": sequential(A, b, folds, "forward", lambda e, _: -e),
+        "always-forward": (forward, forward),
+        "scored-by-r2": sequential(minus_r2),
+        "negative-score": sequential({subset: -error for subset, error in mse.items()}),
+        "default-folds": sequential(subset_losses(X, y, list(KFold(5).split(X)))[0]),
     }
-    if len({right, *lookalikes.values()} - {None}) == 3 and sequential(A, b, folds, "backward") != right:
+    if len({right, *lookalikes.values()}) == 5:
         return X, y, folds, lookalikes
 
 
-def check_selected(student, reference, problem, n_features, direction):
-    X, y, folds, lookalikes = problem
-    names = expect(student.sfs_features(X, y, n_features, direction, folds), "the result").items()
+def names_from(result):
+    names = expect(result, "the result").items()
     require(all(isinstance(name, str) for name in names), "These are not names.", mistake="not-names")
+    return names
+
+
+@pytest.mark.question("sfs_features", points=1)
+def test_sfs(student, reference, rng):
+    """Keeps as many columns as asked, on a table you have not seen"""
+    # Left to itself, the selector would keep one column of three.
+    arguments = *draw_table(rng, 20, [1, 3, 9], noise=0.1), 2, "backward", draw_folds(rng, 20, 2)
+    names = names_from(student.sfs_features(*arguments))
+    expect(names, "the names").same_items(reference.sfs_features(*arguments))
+
+
+@pytest.mark.question("sfs_features", points=1)
+def test_sfs_settings(student, reference, rng):
+    """Searches in the given direction, by mean squared error on the given folds"""
+    X, y, folds, lookalikes = problem_from(settings_matter, rng)
+    got = [names_from(student.sfs_features(X, y, 2, direction, folds)) for direction in DIRECTIONS]
     for mistake, kept in lookalikes.items():
-        require(set(names) != kept, "These are not the right columns.", mistake=mistake)
-    expect(names, "the names").same_items(reference.sfs_features(X, y, n_features, direction, folds))
-
-
-@pytest.mark.question("sfs_features", points=1)
-def test_sfs_backward(student, reference, rng):
-    """Selects backward on the given folds, and keeps as many columns as asked"""
-    problem = problem_from(directions_differ, rng)
-    check_selected(student, reference, problem, 2, "backward")
-    X, y = draw_table(rng, 20, [1, 3, 9], noise=0.1)  # the selector's own default would keep one of three
-    check_selected(student, reference, (X, y, problem[2], {}), 2, "backward")
-
-
-@pytest.mark.question("sfs_features", points=1)
-def test_sfs_forward(student, reference, rng):
-    """Selects forward by mean squared error"""
-    check_selected(student, reference, problem_from(scorings_differ, rng), 2, "forward")
+        require(tuple(map(frozenset, got)) != kept, "These are not the right columns.", mistake=mistake)
+    for names, direction in zip(got, DIRECTIONS, strict=True):
+        expect(names, f"the {direction} names").same_items(reference.sfs_features(X, y, 2, direction, folds))
 
 
 # tune_penalty
@@ -380,11 +376,11 @@ ALPHAS = [300, 0.01, 20, 3]
 def choices_differ(rng):
     """Cross-validation picks the last alpha. The validation rows, R² and the default folds pick others."""
     split = X_train, y_train, _, _ = draw_split(rng, [0.5, -0.3, 0.3, 0])
-    A, b, folds, rows = X_train.to_numpy(), y_train.to_numpy(), draw_folds(rng, 18, 2), np.arange(18)
+    A, b, folds = X_train.to_numpy(), y_train.to_numpy(), draw_folds(rng, 18, 2)
     mse, minus_r2 = np.transpose([fold_losses(A, b, folds, alpha) for alpha in ALPHAS])
     if mse.argmin() != 3 or minus_r2.argmin() == 3 or not well_apart(mse):
         return None
-    default = [(np.delete(rows, test), test) for test in np.array_split(rows, 5)]
+    default = list(KFold(5).split(A))
     by_default = np.argmin([fold_losses(A, b, default, alpha)[0] for alpha in ALPHAS])
     by_validation = np.argmax([score(NAMES, *split, alpha) for alpha in ALPHAS])
     if 3 not in (by_default, by_validation):

@@ -316,12 +316,12 @@ class Search:
     def worst(self):
         return max(self.errors, key=self.errors.get)
 
-    def path(self, start, stop=True, frozen=(), sign=1):
+    def path(self, start, stop=True, frozen=()):
         """The subsets that a greedy search passes through, from the empty or the full set."""
         path, movable = [frozenset(start)], [name for name in self.X if name not in frozen]
         while movable:
-            name = min(movable, key=lambda name: sign * self.errors[path[-1] ^ {name}])
-            if stop and sign * self.errors[path[-1] ^ {name}] >= sign * self.errors[path[-1]]:
+            name = min(movable, key=lambda name: self.errors[path[-1] ^ {name}])
+            if stop and self.errors[path[-1] ^ {name}] >= self.errors[path[-1]]:
                 break
             path.append(path[-1] ^ {name})
             movable.remove(name)
@@ -331,7 +331,7 @@ class Search:
         return self.path(start, **options)[-1]
 
     def best_on_path(self, start):
-        return self.best(self.path(start, stop=False).__contains__)
+        return min(self.path(start, stop=False), key=self.errors.get)
 
     def first_gain(self, start):
         """Where a search ends that takes the first step that helps, not the best step."""
@@ -348,7 +348,7 @@ class Search:
     def best_of_training_winners(self):
         """Training fit picks the best subset of each size, and cross-validation only the size."""
         ranked = sorted(self.errors, key=self.training_error, reverse=True)
-        return self.best({len(subset): subset for subset in ranked}.values().__contains__)
+        return min({len(subset): subset for subset in ranked}.values(), key=self.errors.get)
 
 
 def draw_search(rng, weights):
