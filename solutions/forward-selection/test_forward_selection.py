@@ -75,10 +75,8 @@ def well_apart(values):
 def expect_r2(got, right, lookalikes):
     """Compare a score. `lookalikes` maps mistakes to the scores that they give, however they are written."""
     got = expect(got, "the R²").number()
-    for mistake, value in lookalikes.items():
-        explained = np.isclose(got, value, rtol=1e-6) and not np.isclose(got, right, rtol=1e-6)
-        require(not explained, "The R² has the wrong value.", mistake=mistake)
-    expect(got, "the R²").close_to(right)
+    mistake = next((name for name, value in lookalikes.items() if np.isclose(got, value, rtol=1e-6)), "")
+    expect(got, "the R²").close_to(right, mistake=mistake)
 
 
 # prepare
@@ -97,7 +95,7 @@ def mixed_table(rng, n):
     return table.set_axis(rng.permutation(n))
 
 
-def check_prepared(student, reference, table, wrong_columns=None):
+def check_prepared(student, reference, table, wrong_columns=""):
     parts, right = expect(student.prepare(table), "the result").items(4), reference.prepare(table)
     X_train, X_val = expect(parts[0], "X_train").frame(), expect(parts[1], "X_val").frame()
     require("x2" not in X_train, "The result has the real table's columns.", mistake="global-table")
@@ -300,7 +298,7 @@ def test_where_to_stop(student, reference, rng):
     right = [reference.where_to_stop(*case) for case in cases]
     require(got != [size - 1 for size in right], "Every size is one too small.", mistake="index-for-size")
     require(got[:4] != [peak] * 4, "The tolerance makes no difference.", mistake="takes-peak")
-    expect(got, "the sizes").close_to(right)
+    expect(got, "the size for each path").close_to(right)
 
 
 # sfs_features
@@ -354,7 +352,7 @@ def test_sfs(student, reference, rng):
     # Left to itself, the selector would keep one column of three.
     arguments = *draw_table(rng, 20, [1, 3, 9], noise=0.1), 2, "backward", draw_folds(rng, 20, 2)
     names = names_from(student.sfs_features(*arguments))
-    expect(names, "the names").same_items(reference.sfs_features(*arguments))
+    expect(names, "the selection").same_items(reference.sfs_features(*arguments))
 
 
 @pytest.mark.question("sfs_features", points=1)
@@ -362,10 +360,10 @@ def test_sfs_settings(student, reference, rng):
     """Searches in the given direction, by mean squared error on the given folds"""
     X, y, folds, lookalikes = problem_from(settings_matter, rng)
     got = [names_from(student.sfs_features(X, y, 2, direction, folds)) for direction in DIRECTIONS]
-    for mistake, kept in lookalikes.items():
-        require(tuple(map(frozenset, got)) != kept, "These are not the right columns.", mistake=mistake)
+    mistake = next((name for name, kept in lookalikes.items() if kept == tuple(map(frozenset, got))), "")
     for names, direction in zip(got, DIRECTIONS, strict=True):
-        expect(names, f"the {direction} names").same_items(reference.sfs_features(X, y, 2, direction, folds))
+        right = reference.sfs_features(X, y, 2, direction, folds)
+        expect(names, f"the {direction} selection").same_items(right, mistake=mistake)
 
 
 # tune_penalty

@@ -335,6 +335,18 @@ def cv_mse(X, y, features, folds):
     return cross_val_score(model, table, y, cv=folds, scoring="neg_mean_squared_error").mean()
 
 
+# %% wrong cv_mse other-folds
+# mistake: Your function does not use the folds that it is given.
+# hint: Loop over the folds argument, and not over new folds or the notebook's dev_folds.
+def cv_mse(X, y, features, folds):
+    A, b = X[features].to_numpy(), y.to_numpy()
+    errors = []
+    for train, test in KFold(5, shuffle=True, random_state=0).split(X):
+        guess = LinearRegression().fit(A[train], b[train]).predict(A[test]) if features else b[train].mean()
+        errors.append(np.mean((b[test] - guess) ** 2))
+    return float(np.mean(errors))
+
+
 # %% wrong cv_mse global-table
 # mistake: Your function uses one of the notebook's tables in place of its argument.
 # hint: Use only the names in the def line. The checks pass in other data.
@@ -449,6 +461,18 @@ def best_subset(X, y, folds):
         path.append(min((cv_mse(X, y, [*chosen, c], folds), [*chosen, c]) for c in X if c not in chosen))
         chosen = path[-1][1]
     return min(path)[::-1]
+
+
+# %% wrong best_subset training-shortlist
+# mistake: You shortlist one subset of each size by its training fit, so a subset that fits worse and predicts
+# better is never considered.
+# hint: Compare every subset by its cv_mse.
+def best_subset(X, y, folds):
+    rows, shortlist = np.arange(len(y)), []
+    for size in range(X.shape[1] + 1):
+        subsets = map(list, combinations(X.columns, size))
+        shortlist.append(min(subsets, key=lambda names: cv_mse(X, y, names, [(rows, rows)])))
+    return min((cv_mse(X, y, names, folds), names) for names in shortlist)[::-1]
 
 
 # %% wrong best_subset labels-for-positions
@@ -655,6 +679,21 @@ def backward_selection(X, y, folds):
         kept.remove(name)
         mse = errors[name]
     return kept, mse
+
+
+# %% wrong backward_selection first-gain
+# mistake: You remove the first column whose removal helps, and not the one that helps most.
+# hint: Score every possible removal before you make one.
+def backward_selection(X, y, folds):
+    kept, mse = list(X.columns), cv_mse(X, y, list(X.columns), folds)
+    while True:
+        for name in kept:
+            fewer = [other for other in kept if other != name]
+            if (error := cv_mse(X, y, fewer, folds)) < mse:
+                kept, mse = fewer, error
+                break
+        else:
+            return kept, mse
 
 
 # %% wrong backward_selection training-fit

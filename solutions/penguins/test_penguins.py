@@ -74,7 +74,7 @@ def test_clean(student, reference, rng):
     expect(got, "the result").close_to(right)
 
 
-def check_encoding(student, reference, table, missing_column=None):
+def check_encoding(student, reference, table, missing_column=""):
     got = frame_from(student.encode, table)
     require("body_mass_g" not in got, "The target is among the features.", mistake="keeps-target")
     require(
@@ -97,7 +97,7 @@ def test_encode(student, reference, rng):
 def test_encode_absent_species(student, reference, rng):
     """Works when a species is absent"""
     usual = frame_from(student.encode, field_records(rng))
-    mistake = "absent-species" if {"isAdelie", "isGentoo"} <= set(usual) and usual.shape[1] == 8 else None
+    mistake = "absent-species" if {"isAdelie", "isGentoo"} <= set(usual) and usual.shape[1] == 8 else ""
     for species in [("Adelie", "Chinstrap"), ("Chinstrap", "Gentoo"), ("Gentoo", "Adelie")]:
         check_encoding(student, reference, field_records(rng, 6, species), mistake)
     # As in the real data, where every Gentoo lives on Biscoe.
@@ -212,12 +212,10 @@ def fit_mse(X, y, fit, new, intercept=True, penalty=0):
     return np.mean((y[new] - design[new] @ np.linalg.solve(gram, design[fit].T @ y[fit])) ** 2)
 
 
-def rule_out(got, right, lookalikes):
-    """Name the mistake that gives exactly this wrong number, however it was written."""
-    if not np.isclose(got, right, rtol=1e-6):
-        for mistake, value in lookalikes.items():
-            require(not np.isclose(got, value, rtol=1e-6), "The MSE has the wrong value.", mistake=mistake)
-    expect(got, "the MSE").close_to(right)
+def expect_mse(got, right, lookalikes):
+    """Compare an MSE. `lookalikes` maps mistakes to the numbers that they give, however they are written."""
+    mistake = next((name for name, value in lookalikes.items() if np.isclose(got, value, rtol=1e-6)), "")
+    expect(got, "the MSE").close_to(right, mistake=mistake)
 
 
 def mse_from(student, X, y, features, folds):
@@ -227,12 +225,17 @@ def mse_from(student, X, y, features, folds):
 @pytest.mark.question("cv_mse", points=2)
 def test_cv_mse(student, reference, rng):
     """Gives the cross-validated error of chosen columns, on a table you have not seen"""
-    X, y, folds = regression_problem(rng)
+    # As many rows as the notebook's own table, so that a global gives a wrong number and not an IndexError.
+    X, y, folds = regression_problem(rng, n=len(reference.y_dev))
     features = [MEASUREMENTS[2], MEASUREMENTS[0]]
     got, right = mse_from(student, X, y, features, folds), reference.cv_mse(X, y, features, folds)
-    if got == mse_from(student, X, 2 * y, features, folds):
-        typed = got == mse_from(student, X, y, features[:1], folds)
-        require(False, "The result does not depend on y.", mistake="typed-in" if typed else "global-table")
+    if not np.isclose(got, right):
+        changes = [(X**2, y, features, folds), (X, 2 * y, features, folds), (X, y, features[:1], folds)]
+        changes.append((X, y, features, shuffled_folds(rng, len(y), 3)))
+        ignored = [got == mse_from(student, *arguments) for arguments in changes]
+        require(not all(ignored), "The result is the same whatever the arguments.", mistake="typed-in")
+        require(not any(ignored[:2]), "The result does not depend on the table.", mistake="global-table")
+        require(not ignored[3], "The result does not depend on the folds.", mistake="other-folds")
     A, b, everyone = X[features].to_numpy(), y.to_numpy(), np.arange(len(y))
     errors = [fit_mse(A, b, train, test) for train, test in folds]
     lookalikes = {
@@ -244,7 +247,7 @@ def test_cv_mse(student, reference, rng):
         "last-fold": errors[-1],
         "all-columns": reference.cv_mse(X, y, MEASUREMENTS, folds),
     }
-    rule_out(got, right, lookalikes)
+    expect_mse(got, right, lookalikes)
 
 
 @pytest.mark.question("cv_mse", points=1)
@@ -283,10 +286,10 @@ def test_cv_mse_null(student, reference, rng):
         "fitted-before-split": np.mean([np.mean((b[test] - b.mean()) ** 2) for _, test in folds]),
         "test-mean": np.mean([b[test].var() for _, test in folds]),
     }
-    rule_out(mse_from(student, X, y, [], folds), reference.cv_mse(X, y, [], folds), lookalikes)
+    expect_mse(mse_from(student, X, y, [], folds), reference.cv_mse(X, y, [], folds), lookalikes)
 
 
-# The searches. Tables have at most four columns and few folds, so that a slow answer stays quick.
+# The searches. Tables have at most three columns and two folds, so that a slow answer stays quick.
 
 
 @dataclass(frozen=True)
@@ -352,7 +355,7 @@ class Search:
 
 
 def draw_search(rng, weights):
-    n, names = 17, list("qdwa")[: len(weights)]
+    n, names = 17, list("qdw")[: len(weights)]
     A = rng.normal(size=(n, len(names))) + rng.normal(size=(n, 1))
     b = 10 + A @ weights + rng.normal(size=n)
     folds = shuffled_folds(rng, n, 2)
@@ -380,9 +383,16 @@ def nothing(p):
     return not (p.best() or p.greedy(p.full))
 
 
-def shortcuts_miss(p):
-    shortcuts = {p.best_on_path([]), p.best_on_path(p.full), p.greedy([]), p.greedy(p.full)}
-    return p.best() not in {*shortcuts, p.best_of_training_winners(), p.full, frozenset()}
+def forward_misses(p):
+    return p.best() != p.best_on_path([])
+
+
+def backward_misses(p):
+    return p.best() != p.best_on_path(p.full)
+
+
+def training_fit_misses(p):
+    return p.best() != p.best_of_training_winners()
 
 
 def forward_stops_early(p):
@@ -390,8 +400,11 @@ def forward_stops_early(p):
 
 
 def backward_stops_early(p):
-    others = {p.best_on_path(p.full), p.first_gain(p.full), p.full}
-    return p.greedy(p.full) not in others and len(others) == 3
+    return p.greedy(p.full) != p.best_on_path(p.full)
+
+
+def best_removal_matters(p):
+    return p.greedy(p.full) != p.first_gain(p.full)
 
 
 # What each kind of problem must show, and true weights with which that often happens.
@@ -400,9 +413,12 @@ WEIGHTS = {
     middle: (0, 2, 0),
     everything: (2, -1, 4),
     nothing: (0, 0),
-    shortcuts_miss: (0.5, -0.5, 0.5, -0.5),
+    forward_misses: (1, -1, 0),
+    backward_misses: (0.3, 0.3, 0.3),
+    training_fit_misses: (0.3, 0.3, 0.3),
     forward_stops_early: (1, -1, 1.5),
-    backward_stops_early: (0.3, -0.3, 0.3, 0),
+    backward_stops_early: (0.2, 0.2, 0.2),
+    best_removal_matters: (0.2, 0.2, 0.2),
 }
 
 
@@ -423,7 +439,7 @@ def search_problem(rng, wanted):
 
 def features_and_mse(result, X):
     features, mse = expect(result, "the result").items(2)
-    features = expect(features, "the features").items()
+    features = expect(features, "the list of features").items()
     require(all(isinstance(name, str) for name in features), "The features should be column names.")
     require(
         not {*MEASUREMENTS, "isFemale", "isGentoo"} & set(features),
@@ -439,10 +455,8 @@ def check_search(function, solution, p, lookalikes):
     """Compare a search with the reference's. `lookalikes` maps mistakes to the subsets they end with."""
     features, mse = features_and_mse(function(*p.arguments), p.X)
     right_features, right_mse = solution(*p.arguments)
-    if set(features) != set(right_features):
-        for mistake, subset in lookalikes.items():
-            require(set(features) != subset, "These are not the right features.", mistake=mistake)
-    expect(features, "the features").same_items(right_features)
+    mistake = next((name for name, subset in lookalikes.items() if subset == set(features)), "")
+    expect(features, "the list of features").same_items(right_features, mistake=mistake)
     expect(mse, "the MSE").close_to(right_mse)
     return features, right_features
 
@@ -477,8 +491,8 @@ def test_best_subset_extremes(student, reference, rng):
 @pytest.mark.question("best_subset", points=1)
 def test_best_subset_exhaustive(student, reference, rng):
     """Finds a winner that shortcuts would miss"""
-    p = search_problem(rng, shortcuts_miss)
-    check_search(student.best_subset, reference.best_subset, p, {})
+    for wanted in [training_fit_misses, forward_misses, backward_misses]:
+        check_search(student.best_subset, reference.best_subset, search_problem(rng, wanted), {})
 
 
 def check_forward(student, reference, p, lookalikes):
@@ -520,8 +534,9 @@ def test_backward(student, reference, rng):
 @pytest.mark.question("backward_selection", points=1)
 def test_backward_stopping(student, reference, rng):
     """Makes the best removal at each step, and stops at the first step without gain"""
-    p = search_problem(rng, backward_stops_early)
-    check_search(student.backward_selection, reference.backward_selection, p, {})
+    for wanted in [backward_stops_early, best_removal_matters]:
+        p = search_problem(rng, wanted)
+        check_search(student.backward_selection, reference.backward_selection, p, {})
 
 
 # choose_and_test
@@ -539,7 +554,7 @@ def test_choose_and_test(student, reference, rng):
     if set(features) != set(right_features):
         other, _ = features_and_mse(student.choose_and_test(*p.arguments, p.X, p.X @ [1, 0, 3] + 10), p.X)
         require(set(other) == set(features), "Other test rows gave other features.", mistake="test-chooses")
-    expect(features, "the features").same_items(right_features)
+    expect(features, "the list of features").same_items(right_features)
     A, b = pd.concat([p.X, X_test])[features].to_numpy(), np.concatenate([p.y, y_test])
     everyone = np.arange(len(b))
     test = everyone[len(p.y) :]
@@ -548,4 +563,4 @@ def test_choose_and_test(student, reference, rng):
         "fitted-on-test": fit_mse(A, b, test, test),
         "fitted-on-everything": fit_mse(A, b, everyone, test),
     }
-    rule_out(mse, right_mse, lookalikes)
+    expect_mse(mse, right_mse, lookalikes)
