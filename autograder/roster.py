@@ -12,7 +12,7 @@ class Person:
     id: str
     name: str = ""
     aliases: tuple[str, ...] = ()  # other ids: student number, login, e-mail address
-    team: str = ""  # from a class list: people who share one mark
+    team: str = ""  # from a class list or an LMS's API: people who share one mark
     system: str = ""  # the LMS whose sheet lists them, if any
     group: str = ""  # from Moodle's worksheet: the name on their group's download
 

@@ -6,13 +6,16 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone, tzinfo
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.errors import UserError
 
 MAX_MB = 50
 SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+csv.field_size_limit(MAX_MB << 20)  # Moodle puts a student's whole online text in one cell
 _DATE_FORM = "write it like 2026-03-02 17:00"
 
 
@@ -34,8 +37,11 @@ class Table:
 
     def column(self, *names: str) -> int | None:
         """The position of the first of these headings that the table has."""
-        headings = [key(heading) for heading in self.header]
-        return next((headings.index(key(name)) for name in names if key(name) in headings), None)
+        return next((self._positions[key(name)] for name in names if key(name) in self._positions), None)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {key(heading): position for position, heading in reversed(list(enumerate(self.header)))}
 
     def error(self, row: Row, problem: str) -> UserError:
         return UserError(f"{self.path}, line {row.line}: {problem}")
@@ -57,30 +63,32 @@ def read(path: Path, headings: Collection[str], *, header_optional: bool = False
     """The table under the row that holds one of `headings`. Titles above it and empty rows are skipped."""
     text = _text(path)
     wanted = {key(heading) for heading in headings}
-    readings = {separator: _rows(text, separator) for separator in SEPARATORS}
-    found = [
-        (sum(key(cell) in wanted for cell in row.cells), sum(map(bool, row.cells)), -row.line, separator)
-        for separator, rows in readings.items()
-        for row in rows[:30]
-    ]
-    if not found:
+    readings = [_split(text, separator) for separator in SEPARATORS]
+
+    def merit(row: Row) -> tuple[int, int, int]:
+        """A title can be a heading too ("Student"), so the row with the most headings wins."""
+        return sum(key(cell) in wanted for cell in row.cells), -row.line, len(row.cells)
+
+    candidates = [(row, reading) for reading in readings for row in reading.rows[:30] if merit(row)[0]]
+    header, reading = max(candidates, key=lambda candidate: merit(candidate[0]), default=(None, None))
+    reading = reading or max(readings, key=lambda r: sum(len(row.cells) > 1 for row in r.rows))
+    if reading.stopped_at:
+        raise UserError(f"{path}, line {reading.stopped_at}: a quote is out of place or never closed.")
+    if not reading.rows:
         raise UserError(f"{path} has no rows. Save it again as CSV.")
-    # A title can be a heading too ("Student"), so the row with the most headings wins.
-    best = max(hits for hits, *_ in found)
-    if not best:
-        if not header_optional:
-            some = ", ".join(f'"{heading}"' for heading in list(headings)[:4])
-            raise UserError(f"{path} has no header row. Add one that names its columns, such as {some}.")
-        separator = max(readings, key=lambda s: sum(len(row.cells) > 1 for row in readings[s]))
-        return Table(path, (), tuple(readings[separator]), separator)
-    first = max(line for hits, _, line, _ in found if hits == best)
-    separator = max((f for f in found if (f[0], f[2]) == (best, first)), key=lambda f: f[1])[3]
-    header, *body = (row for row in readings[separator] if row.line >= -first)
-    rows = tuple(row for row in body if row.cells != header.cells)  # lists pasted together repeat it
-    table = Table(path, tuple(cell.strip() for cell in header.cells), rows, separator)
+    if not header:
+        if header_optional:
+            return Table(path, (), tuple(reading.rows), reading.separator)
+        some = ", ".join(f'"{heading}"' for heading in list(headings)[:4])
+        raise UserError(f"{path} has no header row. Add one that names its columns, such as {some}.")
+    # Lists that were pasted together repeat the header.
+    rows = tuple(row for row in reading.rows if row.line > header.line and row.cells != header.cells)
+    table = Table(path, tuple(cell.strip() for cell in header.cells), rows, reading.separator)
     for row in rows:
         if any(cell.strip() for cell in row.cells[len(header.cells) :]):
-            raise table.error(row, f"more cells than headings. Put quotes around text with {separator!r}.")
+            raise table.error(
+                row, f"more cells than headings. Quote any text with {table.separator!r} in it."
+            )
     return table
 
 
@@ -99,9 +107,17 @@ def _text(path: Path) -> str:
     return re.sub(r"\Asep=.(?=[\r\n])", "", text)  # a hint that Excel reads and some exports write
 
 
-def _rows(text: str, separator: str) -> list[Row]:
-    """The rows that hold something; none if the text cannot be split at this separator."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+class _Reading(NamedTuple):
+    separator: str
+    rows: list[Row]  # those that hold something
+    stopped_at: int = 0  # the line that could not be split
+
+
+def _split(text: str, separator: str) -> _Reading:
+    # Strict, because a stray quote would otherwise swallow the students below it.
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
     rows, line = [], 1
     try:
         for cells in reader:
@@ -109,8 +125,8 @@ def _rows(text: str, separator: str) -> list[Row]:
                 rows.append(Row(line, tuple(cells)))
             line = reader.line_num + 1
     except csv.Error:
-        return []
-    return rows
+        return _Reading(separator, rows, line)
+    return _Reading(separator, rows)
 
 
 def decode(data: bytes) -> str:
@@ -120,6 +136,7 @@ def decode(data: bytes) -> str:
     return str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best() or "")
 
 
+@lru_cache(maxsize=1024)
 def key(heading: str) -> str:
     """What is left of a heading once case, spaces and punctuation are set aside."""
     return re.sub(r"[\W_]+", "", heading.casefold())

@@ -195,7 +195,7 @@ def _latest_attempts(files: list[File]) -> tuple[list[File], list[Note]]:
         times = {time for time, _ in found}
         counted[task] = last = max([time for time, is_notebook in found if is_notebook] or times)
         if last < max(times):
-            text = f"The attempt of {max(times):%Y-%m-%d %H:%M} has no notebook, so that of {last:%Y-%m-%d %H:%M} was marked."
+            text = f"The last attempt has no notebook, so that of {last:%Y-%m-%d %H:%M} was marked."
             notes.append(Note(text, review=True))
         elif len(times) > 1:
             notes.append(Note(f"The last of {len(times)} attempts was marked, from {last:%Y-%m-%d %H:%M}."))

@@ -90,7 +90,7 @@ def _choose(contents: Contents, parts: Sequence[recognise.Part], notes: list[Not
 
 
 def _part_of(copy: Copy, parts: Sequence[recognise.Part]) -> recognise.Part | None:
-    """Handouts of one assignment can be much alike, so an unchanged file name counts for more than content."""
+    """Handouts of one assignment can be much alike, so a file's name counts for more than its content."""
     return next((part for part in parts if recognise.same_name(copy.file.name, part)), copy.part)
 
 
@@ -106,7 +106,7 @@ def _best(copies: Sequence[Copy], notes: list[Note]) -> Copy:
         elif not other.work:
             notes.append(Note(f"{marked} was marked; {left} is the blank handout."))
         else:
-            text = f"There are different copies: {marked} was marked, as it has the most work, and {left} was not."
+            text = f"Two different copies: {marked} was marked, as it has more work in it, and not {left}."
             notes.append(Note(text, review=True))
     return best
 

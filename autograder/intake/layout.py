@@ -79,7 +79,9 @@ class Layout:
             self._add(label.student, [_labelled(file, 1, label)])
         else:
             self._add_named(stem(file.name), [file])
-        self.loose[(folder,)] = beside
+        others = {stem(other.name) for other in beside if other.suffix in _WORK} | self._known
+        others -= {stem(file.name)}
+        self.loose[(folder,)] = [other for other in beside if stem(other.name) not in others]
 
     def has_work(self) -> bool:
         """Whether anything at all is named like a notebook, or could hold one."""
@@ -119,7 +121,7 @@ class Layout:
         for name, held in others:
             is_folder = len(held[0].path) > depth + 1
             student = name if is_folder else stem(name)
-            if is_folder and not self.is_common(name) or student in self.bundles or student in self._known:
+            if (is_folder and not self.is_common(name)) or student in self.bundles or student in self._known:
                 self._add_named(student, held)
             else:
                 self.loose[held[0].path[:depth]] += held
@@ -175,7 +177,8 @@ class Layout:
         return {
             name: held
             for name, held in opened.items()
-            if counts[name] > 2 * beside + 1 or self._wraps(own[name], inside[name], alone=len(work) == 1)
+            if (counts[name] > 2 * beside + 1 and not (beside and self._is_numbered(own[name])))
+            or self._wraps(own[name], inside[name], alone=len(work) == 1)
         }
 
     def _is_collection(self, name: str) -> bool:
@@ -196,8 +199,10 @@ class Layout:
         labels = self._labels(children)
         found = {label.student: True for label in labels.values()}
         own = set(self._core(own_name).split())
-        for name, held in children.items():
-            if name in labels or not _is_work(held, depth):
+        work = {name: held for name, held in children.items() if any(f.suffix in _WORK for f in held)}
+        looks_personal = self._is_numbered(own_name)
+        for name, held in work.items():
+            if name in labels:
                 continue
             is_folder = len(held[0].path) > depth + 1
             name = name if is_folder else stem(name)
@@ -207,8 +212,13 @@ class Layout:
             elif is_folder and (self._is_collection(name) or set(core.split()) == own):
                 found |= self._named_inside(held, depth + 1, own_name)
             elif core and not (own and own <= set(core.split())):
-                found.setdefault(core.replace(" ", ""), False)
-        return found
+                deeper = self._named_inside(held, depth + 1, name) if is_folder and len(work) == 1 else {}
+                found |= deeper if len(deeper) > 1 else {core.replace(" ", ""): False}
+            elif not core:
+                looks_personal = not self._is_collection(own_name)
+        # In s17/, or beside hw.ipynb, a few other names are drafts unless they look like ids.
+        like_ids = any(found.values()) or any(map(self._is_numbered, found))
+        return {} if looks_personal and len(found) < 4 and not like_ids else found
 
 
 def _children(files: list[File], depth: int) -> Children:

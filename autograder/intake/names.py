@@ -54,8 +54,6 @@ class Label:
     def facts(self) -> dict[str, str]:
         """What Submission.lms keeps."""
         facts = {"system": self.system, "id": self.student, "name": self.name}
-        if self.system == "moodle" and self.student.isdigit():
-            facts["folder"] = f"{self.name}_{self.student}_assignsubmission_file"
         if self.sequence:
             facts["sequence"] = self.sequence
         return facts | {key: "yes" for key in ("late", "namesake") if getattr(self, key)}
