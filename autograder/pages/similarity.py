@@ -9,11 +9,11 @@ import builtins
 import keyword
 import re
 from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress
 from zlib import crc32
 
 from autograder.pages.markup import PYTHON_STRING
@@ -25,7 +25,6 @@ _KEPT = frozenset(keyword.kwlist)
 _CALLS = frozenset(f"{name}(" for name in dir(builtins))
 _REMARK_OR_STRING = re.compile(rf"#.*|{PYTHON_STRING}")
 _TOKEN = re.compile(r"\.?\w+\(?|\S")
-_OWNER_BITS = 24
 
 Line = tuple[int, ...]
 
@@ -39,7 +38,7 @@ class Kind:
     plenty: int  # this many are worth a look, however much else differs
 
 
-CODE = Kind(code=True, run=12, one_in=3, least=25, plenty=100)
+CODE = Kind(code=True, run=16, one_in=4, least=18, plenty=75)
 PROSE = Kind(code=False, run=5, one_in=1, least=20, plenty=60)
 
 
@@ -62,8 +61,8 @@ class Index:
         self._starter = set(self._runs(chain.from_iterable(lines)))
         self._first: dict[int, int] = {}
         self._copies: dict[int, list[int]] = {}  # the first student with some work -> all who have it
-        # Packed integers in buckets, taken one at a time: a dict of all fingerprints is ten times the memory.
-        self._buckets = [array("Q") for _ in range(256)]
+        # (fingerprints, whose), tallied a bucket at a time: one dict of them all takes far more memory.
+        self._buckets = [(array("q"), array("I")) for _ in range(251)]
 
     def add(self, student: int, text: str) -> None:
         prints = self._fingerprints(text)
@@ -73,29 +72,20 @@ class Index:
         self._copies.setdefault(first, []).append(student)
         if first == student:
             for fingerprint in prints:
-                self._buckets[fingerprint & 255].append(
-                    (fingerprint >> 8 & 2**40 - 1) << _OWNER_BITS | student
-                )
+                fingerprints, students = self._buckets[fingerprint % len(self._buckets)]
+                fingerprints.append(fingerprint)
+                students.append(student)
 
     def matches(self) -> list[Match]:
         """Most alike first."""
         many = min(10, max(3, len(self._copies) // 5))
-        uncommon: Counter[int] = Counter()
-        circles: Counter[tuple[int, ...]] = Counter()
-        for bucket in self._buckets:
-            owners: defaultdict[int, list[int]] = defaultdict(list)
-            for entry in bucket:
-                owners[entry >> _OWNER_BITS].append(entry & 2**_OWNER_BITS - 1)
-            few = [students for students in owners.values() if len(students) <= many]
-            uncommon.update(chain.from_iterable(few))
-            circles.update(tuple(students) for students in few if len(students) > 1)
-
+        uncommon, partners = self._tally(many)
         found = [
             Match(tuple(students), 1.0, uncommon[first])
             for first, students in self._copies.items()
             if len(students) > 1 and uncommon[first] >= self._enough(len(students), many)
         ]
-        for a, b, shared in _overlaps(circles, self.kind.least):
+        for a, b, shared in _overlaps(partners, self.kind.least):
             share = shared / min(uncommon[a], uncommon[b])
             size = len(self._copies[a]) + len(self._copies[b])
             if shared >= self.kind.plenty or (share >= SHARE and shared >= self._enough(size, many)):
@@ -122,6 +112,21 @@ class Index:
             start += len(line)
         return marked
 
+    def _tally(self, many: int) -> tuple[Counter[int], Mapping[int, Iterable[int]]]:
+        """How many uncommon fingerprints each student has, and the earlier students who have each of them."""
+        uncommon: Counter[int] = Counter()
+        partners = {student: array("I") for student in self._copies}
+        for fingerprints, students in self._buckets:
+            counts = Counter(fingerprints)
+            uncommon.update(compress(students, [counts[each] <= many for each in fingerprints]))
+            earlier: dict[int, tuple[int, ...]] = {}
+            for fingerprint, student in zip(fingerprints, students, strict=True):
+                if 1 < counts[fingerprint] <= many:
+                    others = earlier.get(fingerprint, ())
+                    partners[student].extend(others)
+                    earlier[fingerprint] = (*others, student)
+        return uncommon, partners
+
     def _enough(self, students: int, many: int) -> int:
         """What many students share is the obvious answer, unless it is long."""
         return self.kind.least if students <= many else self.kind.plenty
@@ -147,19 +152,10 @@ class Index:
         return [_tokens(line) for line in _REMARK_OR_STRING.sub(_blank, text[:LONGEST]).split("\n")]
 
 
-def _overlaps(circles: Counter[tuple[int, ...]], least: int) -> Iterator[tuple[int, int, int]]:
+def _overlaps(partners: Mapping[int, Iterable[int]], least: int) -> Iterator[tuple[int, int, int]]:
     """Each pair that shares enough fingerprints. One student at a time, to hold no table of pairs."""
-    joined: defaultdict[int, list[tuple[int, ...]]] = defaultdict(list)
-    for circle in circles:
-        for student in circle[:-1]:
-            joined[student].append(circle)
-    for student, own in joined.items():
-        shared: defaultdict[int, int] = defaultdict(int)
-        for circle in own:
-            count = circles[circle]
-            for other in circle:
-                shared[other] += count
-        yield from ((student, other, n) for other, n in shared.items() if other > student and n >= least)
+    for student, others in partners.items():
+        yield from ((other, student, shared) for other, shared in Counter(others).items() if shared >= least)
 
 
 def _blank(match: re.Match[str]) -> str:

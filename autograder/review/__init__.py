@@ -1,0 +1,1 @@
+"""The marking page: a small server on loopback, over the gradebook."""

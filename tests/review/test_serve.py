@@ -1,0 +1,199 @@
+"""The real command, with Chromium as its markers."""
+
+import csv
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import requests
+from playwright.sync_api import expect
+
+from autograder import gradebook
+from autograder.gradebook import Gradebook
+from autograder.model import Cell
+from tests.pages import samples
+
+COMMAND = [Path(sys.executable).with_name("autograder"), "serve", "--out"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=30_000)
+    with samples.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def out(tmp_path):
+    samples.graded_class(tmp_path)
+    return tmp_path
+
+
+@contextmanager
+def serving(out, *options):
+    with subprocess.Popen([*COMMAND, out, *options], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http\S+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+        assert server.wait() == 0
+
+
+@contextmanager
+def marker(browser, link, name="ta-1", **options):
+    with browser.new_context(**options) as context:
+        context.add_init_script(f"localStorage.setItem('who', '{name}')")
+        page = context.new_page()
+        seen = samples.watch(page, link.partition("?")[0])
+        page.goto(link)
+        settle(page)
+        yield page
+        assert seen == []
+
+
+def settle(page):
+    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+
+
+def press(page, *keys):
+    """As fast as they can be sent: the page must cope with a marker who types ahead."""
+    for key in keys:
+        page.keyboard.type(key[1:]) if key.startswith("=") else page.keyboard.press(key)
+    settle(page)
+
+
+def grades(out):
+    with open(out / "lab" / "grades.csv", encoding="utf-8", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def feedback(out, student):
+    return (out / "lab" / "feedback" / f"{student}.html").read_text(encoding="utf-8")
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_marks_given_by_keyboard_reach_the_feedback_and_the_grades(browser, out):
+    with serving(out) as link, marker(browser, link) as page:
+        expect(page.locator("#work msup")).to_be_visible()
+        press(page, "1", "2", "Enter", "1", "c", "=Say why: 2 folds?", "Escape", "k", "Enter")
+        press(page, "Shift+Digit1", "p", "=9", "Enter")
+        expect(page.locator("#notice")).to_contain_text("from 0 to 3")
+        press(page, "Backspace", "=1,5", "Enter")
+        expect(page.locator("#count")).to_have_text("3 of 3 marked")
+        expect(page.locator("#notice")).to_contain_text("All done")
+
+        eventually(lambda: "Say why: 2 folds?" in feedback(out, "sample-3"))
+        assert [row["why"] for row in grades(out).values()] == ["3", "1", "1.5", "0"]
+        assert [row["status"] for row in grades(out).values()] == ["graded", "graded", "review", "graded"]
+        assert "Names the noise" in feedback(out, "sample-2") and "Say why" in feedback(out, "sample-2")
+
+        press(page, "]")
+        expect(page.locator("#work")).to_contain_text("Chose sample-3 (1).ipynb")
+        press(page, "p", "=6", "Escape", "a")
+        press(page, "]", "]", "ArrowRight")
+        expect(page.locator("#work")).to_contain_text("HIDDEN-INPUT")
+        press(page, "f", "Enter")
+    # The last mark was given just before the server was stopped.
+    assert [(row["status"], row["score"]) for row in grades(out).values()] == [
+        ("graded", score) for score in ("5", "3", "6", "2")
+    ]
+    assert "No submission needs a look" in (out / "lab" / "report.html").read_text(encoding="utf-8")
+
+
+def test_two_markers_share_the_work_and_overwrite_nothing(browser, out):
+    with serving(out) as link, marker(browser, link) as one, marker(browser, link, "ta-2") as two:
+        expect(two.locator("#student")).to_have_text("sample-2")
+        press(two, "ArrowLeft")
+        expect(two.locator("#held")).to_have_text("ta-1 has this open")
+        press(one, "1", "Enter")
+        press(two, "2", "c", "=Mine", "Control+Enter")
+        expect(two.locator("#notice")).to_contain_text("ta-1 changed this mark")
+        expect(two.locator("#points")).to_have_value("1")
+        with Gradebook(out) as book:
+            assert gradebook.answers(book, "lab", "why")[0].points == 1
+            two.click("#restore")
+            press(two, "Enter")
+            expect(two.locator("#student")).to_have_text("sample-3")
+            assert gradebook.answers(book, "lab", "why")[0].mark.comment == "Mine"
+            assert [change.who for change in book.history("lab") if change.kind == "mark"] == ["ta-1", "ta-2"]
+
+            samples.hand_in(
+                book, "sample-3", "Second thoughts.", cells=[Cell("markdown", "Second thoughts.")]
+            )
+            press(two, "f", "Enter")
+            expect(two.locator("#work")).to_contain_text("Second thoughts.")
+            assert gradebook.answers(book, "lab", "why")[2].points is None
+
+
+def test_no_script_of_a_student_runs_in_any_view(browser, out):
+    with Gradebook(out) as book:
+        samples.hand_in_scripts(book)
+    with serving(out) as link, marker(browser, link, bypass_csp=True) as page:
+        press(page, "n")
+        for _ in "why", "queue", "totals", "mean":
+            expect(page.locator("#student")).to_have_text(samples.SCRIPTED)
+            expect(page.locator("#notebook")).to_contain_text("<script>alert(1)</script>")
+            assert samples.live_parts(page) == []
+            press(page, "]")
+
+
+def call(link, path, headers=(), **body):
+    root, _, token = link.partition("?token=")
+    body = {"assignment": "lab", "question": "why", "tab": "1", "who": "ta", **body}
+    return requests.post(
+        f"{root}api/{path}", json=body, headers={"X-Token": token, **dict(headers)}, timeout=30
+    )
+
+
+def test_strangers_and_bad_marks_are_refused(out):
+    with serving(out) as link:
+        assert link.startswith("http://127.0.0.1:")
+        key = call(link, "rows").json()[0]["key"]
+        for headers in (
+            {"X-Token": None},
+            {"X-Token": "é"},
+            {"Origin": "http://127.0.0.1:1"},
+            {"Origin": "null"},
+            {"Host": "other.invalid"},
+            {"Host": "localhost.other.invalid", "Origin": "http://localhost.other.invalid"},
+        ):
+            assert call(link, "mark", headers, key=key, points=3).status_code == 403
+        assert requests.get(link.partition("?")[0], timeout=30).status_code == 403
+        for bad in (
+            {"points": "3"},
+            {"points": -1},
+            {"rubric": [[1, "Gone"]]},
+            {"question": "x"},
+            {"key": "x"},
+        ):
+            assert call(link, "mark", **{"key": key, **bad}).status_code == 400
+        # Each revision can be replaced once, so this also shows that nothing above was stored.
+        assert [call(link, "mark", key=key, points=3).status_code for _ in range(2)] == [200, 409]
+
+
+def test_an_anonymous_page_is_sent_no_id(out):
+    with serving(out, "--anonymous") as link:
+        sent = [requests.get(link, timeout=30).text]
+        for question in "why", "mean", "":
+            sent.append((rows := call(link, "rows", question=question)).text)
+            for row in rows.json():
+                sent += [
+                    call(link, path, question=question, key=row["key"]).text for path in ("work", "notebook")
+                ]
+    assert "The third answer" in str(sent) and "Chose [hidden]" in str(sent)
+    assert "sample-" not in str(sent)
+
+
+def test_without_a_gradebook_it_says_so(tmp_path):
+    done = subprocess.run([*COMMAND, tmp_path], capture_output=True, text=True, timeout=60)
+    assert done.returncode != 0 and "no gradebook" in done.stderr and "Traceback" not in done.stderr
