@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from autograder.tables import key
+
 
 @dataclass(frozen=True)
 class Person:
@@ -26,8 +28,8 @@ class Roster:
             keys = {("id", person.id), ("group", _words(person.group)), ("name", _words(person.name))}
             for known in (person.id, *person.aliases):
                 keys |= {("exact", known), ("loose", _loose(known))}
-            for key in keys:
-                self._index[key].append(person)
+            for entry in keys:
+                self._index[entry].append(person)
 
     def find(self, student: str, lms: Mapping[str, str] | None = None) -> tuple[Person, ...]:
         """The one person meant, or a Moodle group's members. Empty if nobody fits, or more than one might."""
@@ -70,7 +72,7 @@ def _confirms(person: Person, system: str, id: str, name: str) -> bool:
     if person.system not in ("", system) or person.system == "canvas":
         return False
     if system == "moodle":  # the number may be a group's, and a class list never has participant numbers
-        anonymous = any(_words(alias.removesuffix(id)) == _words(name) for alias in person.aliases)
+        anonymous = key(name + id) in map(key, person.aliases)  # "Participant 4501"
         if person.system == system and (anonymous or not person.name):
             return person.id == id
         return bool(person.name) and same_name(person, name)

@@ -25,7 +25,7 @@ class Row:
     cells: tuple[str, ...]  # as saved
 
     def __getitem__(self, column: int | None) -> str:
-        return self.cells[column].strip() if column is not None and column < len(self.cells) else ""
+        return "" if column is None or column >= len(self.cells) else " ".join(self.cells[column].split())
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,9 @@ def decode(data: bytes) -> str:
     """UTF-8, UTF-16 or Windows text, or "" if it is none of them."""
     from charset_normalizer import from_bytes
 
-    return str(from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best() or "")
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100.0)
+    # Nearly any bytes are Windows text, and its score can beat UTF-8's on a list of names in mixed scripts.
+    return str(min(readings, key=lambda reading: reading.encoding == "cp1252", default=""))
 
 
 @lru_cache(maxsize=1024)
@@ -156,7 +158,7 @@ def number(text: str) -> float:
         raise ValueError(f'"{text}" could be {whole} or {decimal}; write one of those')
     if grouped := re.fullmatch(r"[+-]?\d{1,3}([.,' \xa0])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", text):
         text = text.replace(grouped[1], "")
-    if not re.fullmatch(r"[+-]?(\d{1,15}([.,]\d*)?|[.,]\d+)", text):
+    if not re.fullmatch(r"[+-]?(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?", text):
         raise ValueError(f'"{text}" is not a number; write it like 8.5')
     return float(text.replace(",", "."))
 

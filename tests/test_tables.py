@@ -78,6 +78,11 @@ def test_a_doubtful_date_is_refused_with_its_line_and_value(tmp_path, typed):
         table.moment(table.rows[0], 1)
 
 
+def test_utf8_in_mixed_scripts_is_not_taken_for_windows_text():
+    text = "id,name\ns1,苛敬根玖苛敬根玖\ns2,Föur\n"
+    assert tables.decode(text.encode()) == text
+
+
 def test_numbers():
     typed = ["8.5", "8,5", " -2 ", "0,125", "1,000.50", "1.000,50"]
     assert list(map(tables.number, typed)) == [8.5, 8.5, -2, 0.125, 1000.5, 1000.5]

@@ -20,7 +20,7 @@ def add(x):
 
 
 # Why?
-# 
+#
 # Because.
 
 # In[ ]:

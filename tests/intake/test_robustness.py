@@ -17,7 +17,8 @@ from tests.intake.samples import DONE, SUMS, collect, ipynb, write, zipped
 seeded = settings(
     derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck)
 )
-KEYS = "cells worksheets cell_type source input outputs metadata id attachments data text output_type ename image/png"
+KEYS = "cells worksheets cell_type source input outputs metadata id attachments data text output_type"
+KEYS += " ename image/png"
 texts = st.sampled_from(["code", "markdown", "stream", "\ud800", "<svg", "def add(x): pass", "\0"]) | st.text(
     max_size=5
 )

@@ -21,9 +21,7 @@ _MOODLE_GRADE = ("Grade", "Bewertung", "Note", "Calificación")
 _MOODLE_GROUP = ("Group", "Gruppe", "Groupe", "Grupo")
 _CANVAS_IDS = ("ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account", "Section")
 _BLACKBOARD_GRADE = re.compile(r"(?P<title>.*?) *\[[^:\]]*: *(?P<max>[\d.,]+)(?P<kind>[^\]]*)\] *\|\d+")
-_BRIGHTSPACE_GRADE = re.compile(
-    r"(?i)(?P<header>(?P<title>.+?) Points Grade)(?: *<.*?MaxPoints:(?P<max>[\d.,]+).*)?"
-)
+_BRIGHTSPACE_GRADE = re.compile(r"(?i)(?P<title>.+?) Points Grade(?: *<.*?MaxPoints:(?P<max>[\d.,]+).*)?")
 
 
 @dataclass(frozen=True)
@@ -70,17 +68,17 @@ def read(path: Path) -> Sheet:
 
 def points_possible(table: Table) -> Row | None:
     """Canvas's row of maximums."""
-    return next((row for row in table.rows[:3] if tables.key(row[0]) == "pointspossible"), None)
+    return next((row for row in table.rows[:3] if "pointspossible" in map(tables.key, row.cells)), None)
 
 
 def _canvas(table: Table) -> Sheet | None:
     id, section, maximums = table.column("ID"), table.column("Section"), points_possible(table)
-    if id is None or section is None or table.column("Student", "LastName") != 0:
+    if id is None or section is None or table.column("Student", "LastName") is None:
         return None
     columns = tuple(
         Column(position, match[1], header, maximums[position] if maximums else "")
         for position, header in enumerate(table.header)
-        if position > section and (match := re.fullmatch(r"(.*?) *\(\d+\)", header))
+        if (match := re.fullmatch(r"(.*?) *\(\d+\)", header))
     )
     if not (columns or maximums or table.column("SIS Login ID")):
         return None
@@ -94,7 +92,9 @@ def _canvas(table: Table) -> Sheet | None:
     rows = tuple(
         row
         for row in table.rows
-        if row is not maximums and (row[0] or row[id]) and _name(table, row, "Student") != "Student, Test"
+        if row is not maximums
+        and (row[id] or _name(table, row, "Student"))
+        and _name(table, row, "Student") != "Student, Test"
     )
     people = tuple(_person(table, row, row[id], _name(table, row, "Student")) for row in rows)
     keys = _positions(table, *_CANVAS_IDS)
@@ -107,8 +107,11 @@ def _moodle(table: Table) -> Sheet | None:
     numbers = [re.fullmatch(r"\D{4,}?(\d+)", row[id]) for row in table.rows]
     dates = [heading for heading in table.header if re.fullmatch(r".+\(.+\)", heading)]
     in_english = table.column("Identifier") is not None and table.column("Grade") is not None
-    if not (in_english or len(dates) > 1) or not numbers or not all(numbers):
+    is_worksheet = in_english and any(row[id].startswith("Participant") for row in table.rows)
+    if not (is_worksheet or (len(dates) > 1 and len(table.header) > 5 and numbers and all(numbers))):
         return None
+    if not all(numbers):
+        raise table.error(table.rows[numbers.index(None)], "this is no participant's row. Delete it.")
     group = table.column(*_MOODLE_GROUP)
     people = tuple(
         replace(_person(table, row, number[1], _name(table, row), row[id]), group=row[group])

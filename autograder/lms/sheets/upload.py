@@ -155,7 +155,7 @@ def _inert_html(text: str) -> str:
 
 
 def _feedback_zip(entries: Sequence[_Entry], path: Path) -> list[str]:
-    """Moodle finds the student by the number in a folder's name, which for a group may be read as anyone's."""
+    """Moodle goes by the number in a folder's name, and may read it as a group's or a student's."""
     alone = [entry for entry in entries if not entry.person.group and entry.standing.page]
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
