@@ -121,14 +121,6 @@ def coefficient_path(model, X, y, alphas):
     return np.array([type(model)(alpha=a).fit(Z, y).coef_ for a in alphas])
 
 
-# %% wrong coefficient_path global-target
-# mistake: You used the notebook's own data in place of the function's arguments.
-# hint: Inside the function, use only model, X, y and alphas.
-def coefficient_path(model, X, y, alphas):
-    Z = StandardScaler().fit_transform(X)
-    return np.array([clone(model).set_params(alpha=a).fit(Z, y_all[: len(X)]).coef_ for a in alphas])
-
-
 # %% right coefficient_path pipeline
 def coefficient_path(model, X, y, alphas):
     path = []
@@ -357,6 +349,16 @@ def r2_by_size(X, y, sizes, alpha, folds):
     return [
         [cross_val_score(model, X, y, cv=[(a[:n], b) for a, b in folds]).mean() for n in sizes]
         for model in (LinearRegression(), Ridge(alpha))
+    ]
+
+
+# %% wrong r2_by_size global-data
+# mistake: You used the notebook's own X_all and y_all in place of the function's arguments.
+# hint: The function is checked on other data. Inside it, use only its arguments.
+def r2_by_size(X, y, sizes, alpha, folds):
+    return [
+        [cross_val_score(model, X_all, y_all, cv=[(a[:n], b) for a, b in folds]).mean() for n in sizes]
+        for model in (LinearRegression(), make_pipeline(StandardScaler(), Ridge(alpha)))
     ]
 
 

@@ -102,11 +102,12 @@ def ridge_fit(X, y, alpha):
 
 # %% check="ridge_fit"
 toy_X, toy_y = np.array([[1.0], [2.0], [3.0]]), np.array([12.0, 14.0, 16.0])
-toy_b, toy_w = ridge_fit(toy_X.copy(), toy_y.copy(), 0)
+toy_b, toy_w = ridge_fit(toy_X, toy_y, 0)
+assert toy_X[0, 0] == 1 and toy_y[0] == 12, "Leave X and y unchanged."
 assert np.shape(toy_w) == (1,), "Return the intercept first, then one coefficient per column."
 assert np.allclose([toy_b, toy_w[0]], [10, 2]), "With alpha=0, the line y = 10 + 2x should be found exactly."
-toy_b, toy_w = ridge_fit(toy_X.copy(), toy_y.copy(), 1e9)
-assert abs(toy_w[0]) < 0.01, "A huge alpha should shrink the coefficient to almost 0."
+toy_b, toy_w = ridge_fit(np.hstack([toy_X, toy_X**2]), toy_y, 1e9)
+assert np.abs(toy_w).max() < 0.01, "A huge alpha should shrink every coefficient to almost 0."
 assert abs(toy_b - 14) < 0.01, "A huge alpha should leave the intercept at the mean of y."
 
 # %% tags=["demo"]
@@ -202,10 +203,13 @@ def coefficient_path(model, X, y, alphas):
 
 # %% check="coefficient_path"
 toy_X = np.array([[1.0, 50.0], [2.0, 10.0], [3.0, 40.0], [4.0, 20.0]])
-toy_path = np.asarray(coefficient_path(Lasso(), toy_X, np.array([1.0, 2.0, 4.0, 5.0]), [0.01, 100, 0.1]))
+toy_y = np.array([1.0, 2.0, 4.0, 5.0])
+toy_path = np.asarray(coefficient_path(Lasso(), toy_X, toy_y, [0.01, 100, 0.1]))
 assert toy_path.shape == (3, 2), "Three alphas and two columns should give 3 rows of 2 coefficients."
 assert toy_path[0].any(), "With a small alpha, some coefficient should differ from 0."
 assert not toy_path[1].any(), "The second alpha is huge, so the lasso's second row should be all 0."
+toy_rescaled = coefficient_path(Lasso(), toy_X * 1000, toy_y, [0.01, 100, 0.1])
+assert np.allclose(toy_rescaled, toy_path, atol=1e-3), "The units of X should not matter."
 
 # %% [markdown]
 # Sixty-four lines would be unreadable, so we draw the ten original columns. `s1` is total cholesterol and
@@ -428,6 +432,10 @@ toy_r2 = lasso_ridge_r2(toy_X, toy_y, 2, 0.001, toy_folds)
 assert 0.999 < toy_r2 <= 1, "One column gives y exactly, with a negative slope. Ridge should recover it."
 toy_r2 = lasso_ridge_r2(toy_X, toy_y, 1000, 0.001, toy_folds)
 assert -2 < toy_r2 < 0, "With no column kept, the training mean should score a little below 0."
+toy_folds = [(np.arange(10), np.arange(10, 20))]  # rows 20 to 29 are not used
+toy_r2 = lasso_ridge_r2(toy_X, toy_y, 1, 1, toy_folds)
+toy_X[20:], toy_y[20:] = 100, 0
+assert np.isclose(lasso_ridge_r2(toy_X, toy_y, 1, 1, toy_folds), toy_r2), "Rows in no fold changed the score."
 
 # %% tags=["demo"]
 rows = {}

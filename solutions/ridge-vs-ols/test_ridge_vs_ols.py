@@ -146,8 +146,8 @@ def test_tune_and_test(student, reference, rng):
     # The outer two folds prefer the large alpha. They outvote the middle one in R², but not in squared error.
     y[:25], y[50:75] = 50 + (y[:25] - 50) / 100, 50 + (y[50:75] - 50) / 100
     for _, test in folds[::2]:
-        y[test] = 50 - 3 * (y[test] - 50) / 10
-    case = X[:75], y[:75], X[75:], y[75:], [5000.0, 0.2], folds
+        y[test] = 50 - 0.3 * (y[test] - 50)
+    case = X[:75], y[:75], X[75:], y[75:], [0.2, 5000.0], folds
     expect(tuned(student.tune_and_test(*case)), "the pair").close_to(reference.tune_and_test(*case))
 
 
@@ -156,7 +156,7 @@ def test_test_set_only_scores(student, reference, rng):
     """Uses the test set for nothing but the final score"""
     X, y = problem(rng, rows=50)
     X, y, X_test, y_test = X[:30], y[:30], X[30:], y[30:]
-    search = [2.0, 5000.0], shuffled_folds(rng, 30, 2)[:1]
+    search = [5000.0, 2.0], shuffled_folds(rng, 30, 2)
     answer = tuned(student.tune_and_test(X, y, X_test, y_test, *search))
     alpha, _ = tuned(student.tune_and_test(X, y, X_test, 100 - y_test, *search))
     require(same(alpha, answer[0]), "Other test targets changed your alpha.", mistake="chosen-on-test")
@@ -169,13 +169,13 @@ def test_test_set_only_scores(student, reference, rng):
 @pytest.mark.question("tune_and_test", points=1)
 def test_tuning_scales_inside_the_folds(student, reference, rng):
     """Judges each alpha on held-out rows, with a scaler that has not seen them"""
-    X, y = problem(rng, rows=40, columns=2, noise=0.1)
-    [(train, test)], spare = fold_with_spare_rows(rng, 40)
+    X, y = problem(rng, rows=160, columns=2, noise=0.1)
+    [(train, test)], spare = fold_with_spare_rows(rng, 160)
     # With the held-out targets pulled halfway in, a middling alpha wins, and only on the right scale.
     y[test] = (y[test] + y[train].mean()) / 2
-    rest = *problem(rng, rows=10, columns=2), [0.001, 15.0, 1e5], [(train, test)]
+    rest = *problem(rng, rows=10, columns=2), [0.001, 60.0, 1e5], [(train, test)]
     answer = tuned(student.tune_and_test(X, y, *rest))
-    alpha, _ = tuned(student.tune_and_test(replaced(X, spare, 1e4), y, *rest))
+    alpha, _ = tuned(student.tune_and_test(replaced(X, spare, 1e5), y, *rest))
     message = "Changing rows that are in no fold changed your alpha, so something was fitted to them."
     require(same(alpha, answer[0]), message, mistake="scaled-before-split")
     expect(answer, "the pair").close_to(reference.tune_and_test(X, y, *rest))

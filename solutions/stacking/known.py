@@ -112,6 +112,16 @@ def stack_by_hand(models, X, y, X_new, folds):
     return combiner.coef_, combiner.coef_ @ np.array(new)
 
 
+# %% wrong stack_by_hand own-folds
+# mistake: You made five new folds, and ignored those that were passed in.
+# hint: Pass the argument `folds` on to out_of_fold.
+def stack_by_hand(models, X, y, X_new, folds):
+    table = np.array([out_of_fold(m, X, y, five_folds(X)) for m in models.values()]).T
+    combiner = LinearRegression().fit(table, y)
+    new = [clone(m).fit(X, y).predict(X_new) for m in models.values()]
+    return combiner.coef_, combiner.predict(np.array(new).T)
+
+
 # %% right stack_by_hand frames-and-lstsq
 def stack_by_hand(models, X, y, X_new, folds):
     table = pd.DataFrame({name: np.asarray(out_of_fold(m, X, y, folds)) for name, m in models.items()})
@@ -236,10 +246,21 @@ def nested_cv(model, grid, X, y, folds, k):
     return result, chosen
 
 
-# %% wrong nested_cv no-inner-folds
-# mistake: You did not judge the settings on the k unshuffled inner folds: you used the fit to the training
-# rows, or other folds.
-# hint: Pass `cv=k` to the search. Training fit would always favour the most flexible setting.
+# %% wrong nested_cv other-inner-folds
+# mistake: Your inner folds are not the k unshuffled ones that were asked for.
+# hint: Pass `cv=k` to the search.
+def nested_cv(model, grid, X, y, folds, k):
+    result, chosen = np.zeros(len(y)), []
+    for a, b in folds:
+        search = GridSearchCV(model, grid, scoring="neg_mean_absolute_error").fit(X.iloc[a], y.iloc[a])
+        result[b] = search.predict(X.iloc[b])
+        chosen.append(search.best_params_)
+    return result, chosen
+
+
+# %% wrong nested_cv chosen-on-training-fit
+# mistake: You chose the settings by their fit to the training rows, which favours the most flexible.
+# hint: Split the training rows into k inner folds, and score each setting on the held-out ones.
 from sklearn.model_selection import ParameterGrid
 
 
@@ -380,6 +401,20 @@ def shuffled_maes(model, X, y, folds, orders):
         y.iloc[:] = y.to_numpy()[order]
         maes.append(mean_absolute_error(y, out_of_fold(model, X, y, folds)))
     return maes
+
+
+# %% wrong shuffled_maes global-model
+# mistake: You used the notebook's own ridge model in place of the one that is passed in.
+# hint: The function is checked with other models. Inside it, use only its arguments.
+def shuffled_maes(model, X, y, folds, orders):
+    return [mean_absolute_error(y.iloc[o], out_of_fold(models["ridge"], X, y.iloc[o], folds)) for o in orders]
+
+
+# %% wrong shuffled_maes typed-in
+# mistake: Your function returns the same number whatever it is given.
+# hint: It is checked on other data. Compute each MAE from the arguments.
+def shuffled_maes(model, X, y, folds, orders):
+    return [65.8 for order in orders]
 
 
 # %% right shuffled_maes array

@@ -83,7 +83,7 @@ def out_of_fold(model, X, y, folds):
     ### BEGIN SOLUTION
     predictions = np.empty(len(y))
     for train, test in folds:
-        predictions[test] = clone(model).fit(X.iloc[train], y.iloc[train]).predict(X.iloc[test])
+        predictions[test] = clone(model).fit(X.iloc[train], np.asarray(y)[train]).predict(X.iloc[test])
     return predictions
     ### END SOLUTION
 
@@ -154,6 +154,11 @@ toy_weights, toy_predicted = stack_by_hand(toy_models, toy_X, toy_y, toy_new, fi
 assert np.shape(toy_weights) == (2,), "Return the weights first, one per model."
 assert np.allclose(toy_weights, [1, 0]), "The first model is perfect here, so it should get all the weight."
 assert np.allclose(toy_predicted, [61, 91, 121]), "The predictions should follow the line y = 3a + 1."
+toy_models = {"flexible": SVR(C=1000, gamma=10, epsilon=0)}  # can fit any training targets
+toy_weights, _ = stack_by_hand(toy_models, toy_X, toy_y % 7, toy_new, five_folds(toy_X))
+assert not np.isclose(list(toy_weights)[0], 1, atol=0.01), (
+    "The combiner seems to have seen in-sample predictions."
+)
 
 # %% [markdown]
 # ## 3. The tempting shortcut
@@ -256,6 +261,10 @@ assert set(toy_result) == {"shrunk", "line", "stack"}, (
 )
 assert len(toy_models) == 2, "Leave the dict of models unchanged."
 assert np.allclose(toy_result["stack"], toy_y), "One member is perfect here, so the stack should be too."
+toy_test = five_folds(toy_X)[0][1]
+toy_y.iloc[toy_test] += 50
+toy_after = np.asarray(stack_and_parts(toy_models, toy_X, toy_y, five_folds(toy_X), 2)["stack"])
+assert np.allclose(toy_after[toy_test], 3 * toy_test + 1), "A fold's own targets changed its predictions."
 
 # %% tags=["demo"]
 errors = pd.DataFrame(stack_and_parts(models, X, y, folds, 5)).sub(y, axis=0).abs()
@@ -676,9 +685,9 @@ if ixi is not None:
     plt.show()
 
 # %% [markdown]
-# The lead is gone. Ridge hardly moves, while the SVM, the forest and boosting lose most of a year or more,
+# The lead is gone. Ridge hardly moves, while the SVM, the forest and boosting lose 0.7 years or more,
 # and none is now ahead of it. What looked like a non-linear pattern of ageing was their ability to
-# recognise people. The volumes do predict age, some 4.5 years better than the baseline, and a linear model
+# recognise people. The volumes do predict age, nearly five years better than the baseline, and a linear model
 # gets as much from them as any other that we tried.
 #
 # Nested cross-validation was carried out correctly here, and could not help: it protects against tuning on

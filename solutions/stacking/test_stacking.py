@@ -169,27 +169,38 @@ def expect_nested(student, reference, *case):
 def test_nested_cv(student, reference, rng):
     """Tunes two settings, or none, and predicts in the order of the rows, with any index"""
     X, y = problem(rng, shuffled_index=True)
-    grid = {"alpha": [300.0, 0.5], "fit_intercept": [False, True]}
+    grid = {"alpha": [0.5, 300.0], "fit_intercept": [True, False]}
     expect_nested(student, reference, Ridge(), grid, X, y, shuffled_folds(rng, 40, 2), 2)
     expect_nested(student, reference, Ridge(), {}, X, y, shuffled_folds(rng, 40, 3), 2)
 
 
 @pytest.mark.question("nested_cv", points=1)
 def test_tuning_is_nested(student, reference, rng):
-    """Chooses by MAE, without a look at the outer test rows"""
+    """Chooses by MAE, afresh in each outer fold, without a look at its test rows"""
     X, _ = problem(rng)
-    # Every fifth target is huge. Squared error would choose 20, and absolute error chooses 0.
-    y = pd.Series(rng.normal(size=40) + 100 * (np.arange(40) % 5 == 0))
+    # Every fifth target is huge, so the first fold chooses 0 where squared error would choose 20.
+    # The second fold's best is 20, with a worse score than the first's.
+    y = pd.Series(np.r_[rng.normal(20, 10, 30), rng.normal(size=10)] + 100 * (np.arange(40) % 5 == 0))
     search = DummyRegressor(strategy="constant"), {"constant": [100, 0, 20]}
     folds = two_folds(np.arange(30), np.arange(30, 40))
 
     def first_choice(target):
         _, chosen = expect(student.nested_cv(*search, X, target, folds, 2)).items(2)
-        return expect(chosen, "the chosen settings").items(2)[0]
+        first = expect(chosen, "the chosen settings").items(2)[0]
+        require(isinstance(first, dict), "Each fold's chosen settings should be a dict.")
+        return expect(first.get("constant"), "a chosen value").number()
 
     message = "Changing the targets of a fold's test rows changed the settings chosen for that fold."
     require(first_choice(y) == first_choice(shifted(y, folds[0][1])), message, mistake="test-rows-choose")
     expect_nested(student, reference, *search, X, y, folds, 2)
+
+
+@pytest.mark.question("nested_cv", points=1)
+def test_memorising_is_not_chosen(student, reference, rng):
+    """Judges the settings on rows that they were not fitted to"""
+    X, y = problem(rng, rows=300)[0], pd.Series(rng.normal(size=300))
+    grid = {"n_neighbors": [1, 40]}
+    expect_nested(student, reference, KNeighborsRegressor(), grid, X, y, shuffled_folds(rng, 300, 2), 3)
 
 
 @pytest.mark.question("nested_cv", points=1)
@@ -201,6 +212,12 @@ def test_inner_folds(student, reference, rng):
     y = pd.Series(rng.normal(size=120)[twins])
     folds = two_folds(np.arange(120), np.arange(120, 240))
     expect_nested(student, reference, KNeighborsRegressor(), {"n_neighbors": [1, 40]}, X, y, folds, 2)
+
+
+def expect_wider(student, reference, grid, chosen):
+    grid_after, _ = student.widen.arguments_after(grid, chosen)
+    require(repr(grid_after) == repr(grid), "The grid was different after the call.", mistake="changes-input")
+    expect(student.widen(grid, chosen), "the grid").close_to(reference.widen(grid, chosen))
 
 
 def settings(rng):
@@ -215,9 +232,7 @@ def test_widen(student, reference, rng):
     picks = {"down": [middle, low, low], "up": [high, middle, middle], "stay": [middle] * 3}
     grid = {name: [low, middle, high] for name in picks}
     chosen = [dict(zip(picks, values, strict=True)) for values in zip(*picks.values(), strict=True)]
-    grid_after, _ = student.widen.arguments_after(grid, chosen)
-    expect(grid_after, "the grid after the call").close_to(grid, mistake="changes-input")
-    expect(student.widen(grid, chosen), "the grid").close_to(reference.widen(grid, chosen))
+    expect_wider(student, reference, grid, chosen)
 
 
 @pytest.mark.question("widen", points=1)
@@ -226,9 +241,7 @@ def test_widen_edges(student, reference, rng):
     low, middle, high = settings(rng)
     grid = {"both": [low, middle, high], "jumbled": [high, low, middle], "single": [middle / 4]}
     chosen = [{"both": end, "jumbled": high, "single": middle / 4} for end in (high, middle, low)]
-    expect(student.widen(grid, chosen), "the grid").close_to(reference.widen(grid, chosen))
-    grid_after, _ = student.widen.arguments_after(grid, chosen)
-    expect(grid_after, "the grid after the call").close_to(grid, mistake="changes-input")
+    expect_wider(student, reference, grid, chosen)
 
 
 @pytest.mark.question("shuffled_maes", points=1)
