@@ -98,6 +98,8 @@ class Assignment:
     limits: Limits = Limits()
     python: str = ""  # the interpreter for students' code, if not this one
     private: tuple[Path, ...] = ()  # must stay unreadable, even if inside Python's own folders
+    solution: tuple[str, ...] = ()  # the reference's code cells, in our format
+    seed: int = 0  # of the hidden inputs, in our format
 
 
 # What it earned

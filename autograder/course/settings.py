@@ -1,0 +1,60 @@
+"""assignment.toml."""
+
+import re
+import tomllib
+from dataclasses import asdict, fields
+from pathlib import Path
+
+import msgspec
+
+from autograder.errors import UserError
+from autograder.model import Limits
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    title: str
+    seed: int = 0
+    data: tuple[str, ...] = ()
+    sample: int = 0
+    limits: Limits = Limits()
+    equivalent: dict[str, str] = {}
+
+
+def text_of(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def fault(folder: Path, word: str, message: str) -> UserError:
+    """An error that points to the first line of the settings with `word` in it."""
+    path = folder / "assignment.toml"
+    lines = (n for n, line in enumerate(text_of(path).splitlines(), 1) if word in line.split("#")[0])
+    return UserError(f"{path}, line {next(lines, 1)}: {message}")
+
+
+def read(folder: Path) -> Settings:
+    path = folder / "assignment.toml"
+    try:
+        table = tomllib.loads(text_of(path))
+        settings = msgspec.convert(table, Settings)
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path}: {error}.") from None
+    except msgspec.ValidationError as error:
+        raise fault(folder, re.findall(r"\w+", str(error))[-1], f"{error}.") from None
+    known = [field.name for field in fields(Limits)]
+    for name in table.get("limits", {}):
+        if name not in known:
+            raise fault(folder, name, f"there is no limit `{name}`. The limits are {', '.join(known)}.")
+    for name, value in asdict(settings.limits).items():
+        if not value > 0:
+            raise fault(folder, name, f"`{name}` must be above 0.")
+    if settings.seed < 0:
+        raise fault(folder, "seed", "`seed` cannot be negative.")
+    if "total_seconds" in table.get("limits", {}):
+        return settings
+    limits = {**asdict(settings.limits), "total_seconds": max(60, 10 * settings.limits.seconds)}
+    return msgspec.structs.replace(settings, limits=Limits(**limits))

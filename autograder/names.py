@@ -1,0 +1,90 @@
+"""Which global names a cell binds and which it needs, read from its text."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+SCOPES = (*FUNCTIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+LONGEST = 100_000  # a longer cell is not parsed on the trusted side
+
+
+@dataclass(frozen=True)
+class Names:
+    binds: dict[str, frozenset[str]]  # each with the global names that its value may depend on
+    needs: frozenset[str]  # read before the cell binds them
+
+
+@lru_cache(maxsize=2048)
+def names(source: str) -> Names:
+    try:
+        if len(source) <= LONGEST:
+            return _scan(_parse(source))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        pass
+    words = frozenset(re.findall(r"[^\W\d]\w*", source[:LONGEST]))
+    return Names(dict.fromkeys(seems_to_bind(source), words), words)
+
+
+def seems_to_bind(text: str) -> set[str]:
+    """For text that is not valid Python."""
+    found = re.findall(r"(?m)^(?:[ \t]{0,80}def[ \t]+(\w+)[ \t]*\(|(\w+)[ \t]*=(?!=))", text[:LONGEST])
+    return {function or variable for function, variable in found}
+
+
+def _parse(source: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return ast.parse(source)
+        except SyntaxError:
+            source = re.sub(r"(?m)^([ \t]*)%time(?:it)? ", r"\1", source)
+            return ast.parse(re.sub(r"(?m)^([ \t]*)[%!].*$", r"\1pass", source))
+
+
+def _scan(tree: ast.Module) -> Names:
+    bound: dict[str, frozenset[str] | None] = {}
+    needs: set[str] = set()
+    reads: set[str] = set()
+
+    def read(found: set[str]) -> None:
+        reads.update(found)
+        needs.update(found - bound.keys())
+
+    def visit(node: ast.AST) -> None:
+        if isinstance(node, ast.Name):
+            if isinstance(node.ctx, ast.Store):
+                bound[node.id] = None
+            else:
+                read({node.id})
+        elif isinstance(node, ast.alias):
+            bound[(node.asname or node.name).split(".")[0]] = frozenset()
+        elif isinstance(node, SCOPES):
+            free = _free(node)
+            if isinstance(node, FUNCTIONS):
+                bound[node.name] = frozenset(free)
+            read(free)
+        else:
+            if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+                read({node.target.id})
+            children = list(ast.iter_child_nodes(node))
+            for child in reversed(children) if isinstance(node, ast.Assign | ast.AnnAssign) else children:
+                visit(child)
+
+    visit(tree)
+    return Names({k: frozenset(reads) if v is None else v for k, v in bound.items()}, frozenset(needs))
+
+
+def _free(scope: ast.AST) -> set[str]:
+    loaded, local, outer = set(), set(), set()
+    for node in ast.walk(scope):
+        if isinstance(node, ast.Name):
+            (loaded if isinstance(node.ctx, ast.Load) else local).add(node.id)
+        elif isinstance(node, ast.arg):
+            local.add(node.arg)
+        elif isinstance(node, ast.Global):
+            outer.update(node.names)
+        elif isinstance(node, ast.arguments):  # in `def f(X=X)`, the default is the global
+            outer.update(d.id for d in (*node.defaults, *node.kw_defaults) if isinstance(d, ast.Name))
+    return loaded - local | outer

@@ -1,0 +1,87 @@
+"""The warm parent: imports the libraries once, then forks a process for each submission.
+
+A fork inherits all memory, so nothing private ever passes through here: cells, checks and
+answers travel on each fork's own channel.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+from typing import Any
+
+from . import confine, manners
+from .cells import Shell
+from .server import serve
+
+
+def main() -> None:
+    lanes, folder, imports = json.loads(sys.argv[1])
+    sys.argv = [""]
+    missing = []
+    gc.disable()  # importing makes little garbage, and many objects to search for it
+    for name in imports:
+        try:
+            importlib.import_module(name)
+        except Exception as error:
+            missing.append([name, f"{type(error).__name__}: {error}"])
+    shell = Shell()
+    manners.install()
+    hello = {"path": sys.path, "prefixes": [sys.prefix, sys.base_prefix], "missing": missing}
+    gc.enable()
+    gc.freeze()  # or each fork's first collection would copy every page
+
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # from here on there is tidying to do
+    for lane in lanes:
+        if os.fork() == 0:
+            for other in lanes[lanes.index(lane) + 1 :]:
+                os.close(other)
+            with contextlib.suppress(OSError):
+                keep(socket.socket(fileno=lane), shell, hello)
+            os._exit(0)
+        os.close(lane)
+    for _ in lanes:
+        os.wait()
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
+
+
+def keep(control: socket.socket, shell: Shell, hello: dict[str, Any]) -> None:
+    """Start one sandbox at a time, and end it when told to, or when the grader has gone."""
+    confine.adopt_orphans()
+    control.sendall(json.dumps(hello).encode() + b"\n")
+    lines = control.makefile("rb", buffering=0)
+    plan = json.loads(lines.readline() or "null")
+    while True:
+        _, fds, _, _ = socket.recv_fds(control, 1, 3)
+        if not fds:
+            return
+        pid = os.fork()
+        if pid == 0:
+            try:
+                control.detach()
+                channel = socket.socket(fileno=fds[0])
+                confine.enter(plan, channel, *fds[1:])
+                serve(channel, fds[1], shell, plan)
+            finally:
+                os._exit(1)
+        with contextlib.suppress(OSError):
+            os.setpgid(pid, pid)  # the child does so too: whichever comes first
+        for fd in fds:
+            os.close(fd)
+        try:
+            control.sendall(b"%d\n" % pid)
+            control.recv(1)
+        finally:
+            with contextlib.suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
+                while True:
+                    os.waitpid(-pid, confine.ALL_CHILDREN)
+        control.sendall(b"\n")

@@ -1,0 +1,142 @@
+"""Holds a submission to its limits, by the same measure on an idle machine and on a busy one."""
+
+import contextlib
+import json
+import math
+import os
+import time
+from dataclasses import dataclass, field
+
+import psutil
+
+from autograder.model import Limits
+
+TICK = 0.2
+WALL_FACTOR = 20  # the last resort, for code that is neither computing nor plainly asleep
+GRACE = 1 / 20  # of the time limit: what is left to a function that has already used it up
+
+
+class Stopped(BaseException):
+    """The sandbox died or was ended. The text, in our own words, completes "This cell ...".
+
+    It is no `Exception`, so that a check or a library cannot swallow it.
+    """
+
+    def __init__(self, reason: str, timed_out: bool = False, stack: tuple[str, ...] = ()) -> None:
+        super().__init__(reason)
+        self.timed_out, self.stack = timed_out, stack
+
+
+@dataclass
+class Clock:
+    """The time that one submission has used, over all its sandboxes. It counts computing and sleeping."""
+
+    limits: Limits
+    total: float = 0
+    spent: float = 0  # on the current cell or check
+    limit: float = 0
+    in_check: bool = False
+    hung: dict[str, bool] = field(default_factory=dict)  # function -> has it hung in a check too?
+    calls: dict[tuple[str, int], float] = field(default_factory=dict)  # the stack -> `spent` when first seen
+
+    def start(self, seconds: float | None = None, in_check: bool = False) -> None:
+        self.limit, self.spent, self.in_check, self.calls = seconds or self.limits.seconds, 0, in_check, {}
+        if self.total > self.limits.total_seconds:
+            raise Stopped(
+                f"was not run: the notebook had used its {self.limits.total_seconds:g} s in all", True
+            )
+
+    def see(self, stack: list[tuple[str, int]]) -> None:
+        self.calls = {call: self.calls.get(call, self.spent) for call in stack if call[0] != "<module>"}
+
+    def charge(self, seconds: float) -> None:
+        """An endless function gets the whole limit once. A check gives it half again, in case it is only slow."""
+        self.spent += seconds
+        self.total += seconds
+        ages = [(name, self.spent - since) for (name, _), since in self.calls.items()]
+        stuck = [name for name, age in ages if age >= self._allowance(name)]
+        short = self.total > self.limits.total_seconds / 2
+        if stuck or self.spent >= self.limit * (GRACE if short else 1):
+            for name in stuck or [name for name, age in ages if age >= self.spent / 2][-1:]:
+                self.hung[name] = self.in_check
+            again = ", in code that had already done so" if stuck else ""
+            reason = f"ran past the time limit of {self.limit:g} s{again}"
+            raise Stopped(reason, timed_out=True, stack=tuple(name for name, _ in ages))
+
+    def _allowance(self, function: str) -> float:
+        if function not in self.hung:
+            return math.inf
+        return self.limit * (1 / 2 if self.in_check and not self.hung[function] else GRACE)
+
+
+class Meter:
+    """Measures one sandbox's process group."""
+
+    def __init__(self, group: int, limits: Limits) -> None:
+        self.group, self.limits = group, limits
+        self.tasks = 1  # never fewer than are alive
+        self.last: tuple[float, float] | None = None  # wall and CPU time at this request's previous tick
+
+    def processes(self) -> list[psutil.Process]:
+        found = []
+        for pid in psutil.pids():
+            with contextlib.suppress(OSError, psutil.Error):
+                if os.getpgid(pid) == self.group:
+                    found.append(psutil.Process(pid))
+        return found
+
+    def admit(self) -> None:
+        """Called before each new process or thread."""
+        if self.tasks >= self.limits.processes:
+            self._count(self.processes())
+        self.tasks += 1
+        self._hold_tasks()
+
+    def tick(self, waiting_for_us: bool) -> float:
+        """The seconds to charge since the last tick."""
+        processes = self.processes()
+        cpu, running, alive, memory = time.process_time(), waiting_for_us, False, 0
+        for process in processes:
+            with contextlib.suppress(psutil.Error), process.oneshot():
+                cpu += sum(process.cpu_times()[:4])
+                running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+                alive |= process.pid == self.group and process.status() != psutil.STATUS_ZOMBIE
+                if len(processes) > 2:  # the kernel caps each process; this caps their sum
+                    memory += process.memory_full_info().uss
+        if not alive:
+            raise Stopped("ended the Python process")
+        if memory > self.limits.memory_mb << 20:
+            raise Stopped(f"went past the memory limit of {self.limits.memory_mb} MB")
+        self._count(processes)
+        self._hold_tasks()
+        now = time.monotonic()
+        then, used = self.last or (now, cpu)
+        self.last = (now, cpu)
+        wall = min(now - then, 5 * TICK)  # any more, and the machine itself was paused
+        asleep = not running and cpu - used < wall / 2
+        return wall if asleep else max(cpu - used, wall / WALL_FACTOR)
+
+    def _count(self, processes: list[psutil.Process]) -> None:
+        self.tasks = 0
+        for process in processes:
+            with contextlib.suppress(psutil.Error):
+                self.tasks += process.num_threads()
+
+    def _hold_tasks(self) -> None:
+        if self.tasks > self.limits.processes:
+            raise Stopped(f"went past the limit of {self.limits.processes} processes and threads")
+
+
+def read_trail(trail: int, clock: Clock) -> int | None:
+    """Tell the clock which calls are running, and give the last statement that was started."""
+    statement = None
+    with contextlib.suppress(BlockingIOError):
+        for line in os.read(trail, 1 << 16).splitlines()[-20:]:
+            with contextlib.suppress(ValueError, TypeError, RecursionError, OverflowError):
+                entry = json.loads(line)
+                if type(entry) is int:
+                    statement = entry
+                    clock.see([])
+                else:
+                    clock.see([(str(name), int(serial)) for name, serial in entry[:20]])
+    return statement
