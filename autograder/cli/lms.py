@@ -1,0 +1,138 @@
+"""`autograder pull`, `push` and `gradescope`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli import options
+from autograder.cli.grade import grade_and_report
+from autograder.cli.gradebook import RESULTS, Name, Out
+from autograder.cli.terminal import progress_bar, say
+from autograder.errors import UserError
+
+if TYPE_CHECKING:
+    from autograder.lms.push import Step
+
+app = typer.Typer()
+
+
+@app.command()
+def pull(
+    url: Annotated[str, typer.Argument(help="The assignment's address in Canvas or Moodle.")],
+    assignment: Name = None,
+    course: options.Course = None,
+    out: Out = RESULTS,
+    jobs: options.Jobs = None,
+    class_folder: Annotated[
+        Path | None, typer.Option("--class", metavar="DIR", help="Where deadlines.toml is. Default: class.")
+    ] = None,
+    nbgrader: options.Nbgrader = None,
+    otter: options.Otter = None,
+    python: options.Python = "",
+    allow_unconfined: options.AllowUnconfined = False,
+) -> None:
+    """Fetch submissions from Canvas or Moodle, and mark them. Needs CANVAS_TOKEN or MOODLE_TOKEN."""
+    from autograder import gradebook, grading
+    from autograder.lms.pull import Pull, connect
+
+    chosen, *others = options.assignments(course, assignment, nbgrader, otter, python)
+    if others:
+        names = ", ".join(each.name for each in (chosen, *others))
+        raise UserError(f"Say which assignment that is, with --assignment: {names}.")
+    chosen = replace(chosen, private=(*chosen.private, out.resolve()))
+    site = connect(url)
+    with gradebook.Gradebook(out) as book:
+        if book.get("", "sample", bool, False):
+            raise UserError(f"{out} holds the sample class. Choose another folder with --out.")
+        fetch = Pull(book, chosen, site)
+        gradebook.use_class_folder(book, class_folder)
+        say(f"{site.title}: {len(fetch.new)} new to download.")
+        with progress_bar("downloading") as show:
+            failed = fetch.download(show)
+        standings = grade_and_report(book, chosen, grading.Options(jobs, allow_unconfined))
+    for line in failed:
+        say(f"Not downloaded, so pull again. {line}", err=True)
+    raise typer.Exit(int(bool(failed) or any(standing.status == "error" for standing in standings)))
+
+
+@app.command()
+def push(
+    assignment: Name = None,
+    out: Out = RESULTS,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace marks edited in the LMS.")] = False,
+    autograded_only: Annotated[
+        bool, typer.Option("--autograded-only", help="Send marks while written answers still wait.")
+    ] = False,
+) -> None:
+    """Send marks and feedback to where they were pulled from. Shows the changes, and asks first."""
+    from autograder import gradebook
+    from autograder.lms.push import prepare
+
+    with (
+        gradebook.Gradebook(out, create=False) as book,
+        prepare(book, book.choose(assignment), overwrite, autograded_only) as sender,
+    ):
+        site, steps = sender.site, sender.plan()
+        say(f"{site.title} ({site.url}), out of {gradebook.number(site.maximum)}")
+        changes = [step for step in steps if not step.held and not step.done]
+        _preview(steps, changes)
+        if not changes:
+            return
+        if not site.hidden:
+            say("Students may see these at once.")
+        if not yes:
+            typer.confirm(f"Send {len(changes)}?", abort=True)
+        with progress_bar("sending") as show:
+            faults = sender.send(changes, show)
+    say(f"Sent and read back: {len(changes) - len(faults)} of {len(changes)}.")
+    for line in faults:
+        say(f"  {line}", err=True)
+    raise typer.Exit(int(bool(faults)))
+
+
+def _preview(steps: Sequence["Step"], changes: Sequence["Step"]) -> None:
+    from autograder.gradebook import number
+
+    for step in changes:
+        person, before = step.row.person, number(step.row.mark) or "no mark"
+        change = "feedback only" if step.row.mark == step.mark else f"{before} -> {number(step.mark)}"
+        say(f"  {person.id} {person.name}: {change}" + "".join(f", {note}" for note in step.notes))
+    held = defaultdict(list)
+    for step in steps:
+        if step.held:
+            held[step.held].append(step.row.person.id)
+    for reason, students in held.items():
+        say(f"  Left alone, {reason}: {', '.join(students)}")
+    done = sum(step.done and not step.held for step in steps)
+    say(f"{len(changes)} to send, {done} up to date, {len(steps) - len(changes) - done} left alone.")
+
+
+@app.command()
+def gradescope(
+    name: Annotated[str, typer.Argument(help="The assignment.")],
+    course: options.Course = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="ZIP", help="Default: results/NAME/autograder.zip.")
+    ] = None,
+) -> None:
+    """Build the autograder zip for Gradescope."""
+    from autograder.course import find, folders, read
+    from autograder.lms.gradescope.bundle import build
+
+    material = read(folders(find(course), name)[0])
+    out = out or RESULTS / name
+    out = out if out.suffix.lower() == ".zip" else out / "autograder.zip"
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(build(material))
+    questions = material.assignment().questions
+    say(f"Wrote {out}. It holds the solutions, so keep it from students.")
+    say(
+        f"Set the autograder's points to {sum(q.points for q in questions if not q.written):g}."
+    )
+    if written := [f"{q.id} ({q.points:g})" for q in questions if q.written]:
+        say(f"Turn on manual grading for the written questions: {', '.join(written)}.")

@@ -1,0 +1,95 @@
+"""Marks one submission inside Gradescope's container, from the folder /autograder."""
+
+import json
+import os
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from autograder import course, gradebook, grading, intake
+from autograder.errors import UserError
+from autograder.gradebook import QuestionStanding, Standing
+from autograder.model import Assignment, Limits, Result, Submission
+from autograder.pages.feedback import verdict
+
+MEMORY_MB = 400  # what Gradescope's usual 768 MB leaves for a student's own data
+STUDENT = "student"
+
+
+def main() -> None:
+    material = course.read(course.folders(Path("source/course").resolve())[0])
+    assignment = material.assignment()
+    if assignment.limits.memory_mb == Limits().memory_mb:
+        assignment = replace(assignment, limits=replace(assignment.limits, memory_mb=MEMORY_MB))
+    if sys.argv[1:] == ["--try"]:
+        standing, _ = _grade(assignment, intake.receive(STUDENT, material.files({}), assignment))
+        if standing.autograded != round(sum(q.points for q in assignment.questions if not q.written), 4):
+            raise UserError(f"The solution does not get full marks here: {standing}")
+        return
+    folder = Path("submission")
+    paths = [path for path in sorted(folder.rglob("*")) if path.is_file() and not path.is_symlink()]
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    standing, result = _grade(assignment, intake.receive(STUDENT, files, assignment))
+    if standing.status == "error":
+        raise UserError(" ".join(standing.reasons))
+    Path("results/results.json").write_text(json.dumps(_results(standing, result)))
+
+
+def _grade(assignment: Assignment, submission: Submission) -> tuple[Standing, Result]:
+    # Root can always run the code as another user, whom file modes keep out.
+    options = grading.Options(jobs=1, allow_unconfined=os.geteuid() == 0)
+    with tempfile.TemporaryDirectory() as out, gradebook.Gradebook(Path(out)) as book:
+        book.register(assignment)
+        attempt = book.hand_in(submission)
+        grading.grade(book, assignment, options)
+        return gradebook.standing(book, assignment.name, STUDENT), book.result(attempt) or Result()
+
+
+def _results(standing: Standing, result: Result) -> dict[str, Any]:
+    lines = [standing.unreadable, *(note.text for note in standing.notes)]
+    lines += [f"Cell {run.cell + 1} failed: {run.error[-500:]}" for run in result.cells if run.error][:20]
+    if written := [question.id for question in standing.questions if question.written]:
+        lines.append(f"Marked by hand, and not part of this score: {', '.join(written)}.")
+    coded = (
+        [] if standing.unreadable else [question for question in standing.questions if not question.written]
+    )
+    return {
+        "score": standing.autograded or 0,
+        "output": "\n".join(filter(None, lines)),
+        "output_format": "text",  # the default would render a student's HTML
+        "stdout_visibility": "hidden",
+        "tests": [_test(number, question) for number, question in enumerate(coded, 1)],
+    }
+
+
+def _test(number: int, question: QuestionStanding) -> dict[str, Any]:
+    (tone, words), found = verdict(question), question.result
+    assert found is not None
+    lines = [f"{words}."]
+    if found.mistake:
+        lines += [found.mistake.text, found.mistake.hint and f"Hint: {found.mistake.hint}"]
+    if found.follow_through:
+        lines.append(f"Marked with a working {' and '.join(found.follow_through)} in place of yours.")
+    for check in found.checks:
+        lines += [
+            f"[{check.score:.3g}/{check.points:.3g}] {check.title}",
+            check.message and f"    {check.message}",
+        ]
+    return {
+        "name": question.id,
+        "number": str(number),
+        "score": question.score,
+        "max_score": question.points,
+        "status": "passed" if tone == "right" else "failed",
+        "output": "\n".join(filter(None, lines)),
+        "output_format": "text",
+    }
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except UserError as error:
+        sys.exit(f"autograder: {error}")

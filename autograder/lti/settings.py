@@ -1,0 +1,82 @@
+"""The tool's settings file, and the keys that it makes for itself."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from jwcrypto.jwk import JWK
+from pylti1p3.tool_config import ToolConfDict
+
+from autograder.errors import UserError
+from autograder.lms import http
+
+TEMPLATE = """\
+# Where browsers reach this tool, through your HTTPS proxy.
+url = "https://grader.example.edu"
+
+# One such table for each registration in an LMS.
+[[platform]]
+issuer = "https://lms.example.edu"
+client_id = ""
+deployment_ids = [""]
+auth_login_url = "https://lms.example.edu/mod/lti/auth.php"
+auth_token_url = "https://lms.example.edu/mod/lti/token.php"
+key_set_url = "https://lms.example.edu/mod/lti/certs.php"
+"""
+
+
+class Platform(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    issuer: str
+    client_id: str
+    deployment_ids: list[str]
+    auth_login_url: str
+    auth_token_url: str
+    key_set_url: str
+    auth_audience: str | None = None
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    url: str
+    platform: list[Platform] = []
+    attempts: Annotated[int, msgspec.Meta(ge=1)] = 3  # for a link that does not say
+
+
+def read(path: Path) -> Settings:
+    if not path.exists():
+        path.write_text(TEMPLATE)
+        raise UserError(f"There was no {path}, so an example is there now. Fill it in, and run this again.")
+    try:
+        settings = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Settings)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{path}: {error}. It must be TOML in UTF-8, with every id in quotes.") from None
+    if http.origin(http.encrypted(settings.url)) != settings.url.rstrip("/").lower():
+        raise UserError(f"{path}: url must be a host with no path, like https://grader.example.edu.")
+    for platform in settings.platform:
+        for url in (platform.auth_login_url, platform.auth_token_url, platform.key_set_url):
+            http.encrypted(url)
+    return msgspec.structs.replace(settings, url=http.origin(settings.url))
+
+
+def key(folder: Path) -> JWK:
+    """The tool's signing key. LMSs remember it, so it is made once."""
+    path, partial = folder / "key.pem", folder / "key.partial"
+    if not path.exists():
+        with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(JWK.generate(kty="RSA", size=2048).export_to_pem(private_key=True, password=None))
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    return JWK.from_pem(path.read_bytes())
+
+
+def registrations(settings: Settings, key: JWK) -> ToolConfDict:
+    issuers: dict[str, list] = {}
+    for platform in settings.platform:
+        issuers.setdefault(platform.issuer, []).append(msgspec.structs.asdict(platform))
+    known = ToolConfDict(dict(issuers))
+    private, public = key.export_to_pem(private_key=True, password=None), key.export_to_pem()
+    for platform in settings.platform:
+        known.set_private_key(platform.issuer, private.decode(), platform.client_id)
+        known.set_public_key(platform.issuer, public.decode(), platform.client_id)
+    return known
