@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, islice
 
 from autograder.errors import UserError
 from autograder.intake import choose, contents, recognise
@@ -16,7 +17,7 @@ from autograder.intake.notebook import Unreadable
 from autograder.model import Assignment, Note, Submission
 from autograder.tables import key
 
-_SAMPLE = 7  # students read ahead to learn which assignment an LMS's download is for
+_SAMPLE = 7  # files read ahead to learn which assignment an LMS's download is for
 
 
 class Batch(Iterator[Submission]):
@@ -107,25 +108,34 @@ class Batch(Iterator[Submission]):
             submission = choose.submission(bundle.student, self._wanted[name], group, self._parts)
             if not submission.unreadable:
                 submission = self._loose.share(submission, self._wanted[name], group.copies[0].file)
-            extra = [*bundle.notes, *notes, *self._misfiled(group, name)]
-            found.append(replace(submission, notes=(*extra, *submission.notes)))
+            found.append(replace(submission, notes=(*bundle.notes, *notes, *submission.notes)))
         return found
 
     def _by_assignment(self, opened: Contents, fallback: str) -> dict[str, Contents]:
         if self._only:
             return {self._only: opened}
-        by_content = {copy: copy.part.assignment.name for copy in opened.copies if copy.part}
-        by_content = {copy: name for copy, name in by_content.items() if name in self._wanted}
+        has_work = any(copy.work and copy.part for copy in opened.copies)
+        placed = {}
+        for copy in opened.copies:
+            # Whoever zips the whole course folder has not handed in its other, blank handouts.
+            if copy.work or copy.file.trusted or not has_work:
+                placed[copy] = self._handed_in_for(copy.file) or (copy.part and copy.part.assignment.name)
         guesses = [self._guess(file) for file, _ in opened.broken]
-        filed = (self._filed_under(file) for file in opened.files)
-        clues = [*by_content.values(), *guesses, *filed, *map(self._named, opened.files)]
-        default = next((name for name in clues if name in self._wanted), fallback)
+        clues = chain(
+            placed.values(), guesses, map(self._handed_in_for, opened.files), map(self._named, opened.files)
+        )
+        default = next((name for name in clues if name and name in self._wanted), fallback)
         groups: dict[str, Contents] = defaultdict(lambda: Contents(opened.files))
         for copy in opened.copies:
-            groups[by_content.get(copy) or self._named(copy.file) or default].copies.append(copy)
+            name = placed.get(copy) or ""
+            groups[name if name in self._wanted else default].copies.append(copy)
         for broken, guess in zip(opened.broken, guesses, strict=True):
             groups[guess or default].broken.append(broken)
         return groups or {default: opened}
+
+    def _handed_in_for(self, file: File) -> str:
+        """What the LMS or the instructor's folders say. A wrong upload must not replace other work."""
+        return self._download_for(file) if file.label else self._filed_under(file) if file.trusted else ""
 
     def _named(self, file: File) -> str:
         """The assignment that the file or a folder above it is named after."""
@@ -138,43 +148,31 @@ class Batch(Iterator[Submission]):
 
     def _guess(self, file: File) -> str:
         """The assignment of a file that cannot be read: by its name, or by the functions left in it."""
-        if self._only or (name := self._named(file)):
+        if self._only or (name := self._handed_in_for(file) or self._named(file)):
             return self._only or name
         with suppress(Unreadable):
-            if file.suffix in (".ipynb", ".py") and not self._seen:
+            if file.suffix in (".ipynb", ".py"):
                 defined = {name.decode() for name in re.findall(rb"def (\w+)\(", file.read())}
                 parts = [part for part in self._parts if part.assignment.name in self._wanted]
                 best = max(parts, key=lambda part: len(part.asked & defined))
                 return best.assignment.name if len(best.asked & defined) > 1 else ""
         return ""
 
-    def _misfiled(self, group: Contents, name: str) -> list[Note]:
-        if self._only or not group.copies:
-            return []
-        file = group.copies[0].file
-        expected = self._filed_under(file) or self._download_for(file)
-        if expected in ("", name):
-            return []
-        text = f"{file.name} was handed in for {expected}, but is another assignment's notebook: {name}."
-        return [Note(text, review=True)]
-
     def _download_for(self, file: File) -> str:
         """The assignment that most of the LMS download with this file in it is for."""
-        if not file.label:
-            return ""
         place = _download(file)
         if place not in self._downloads:
-            votes: Counter[str] = Counter()
-            for other in (f for bundle in self._layout.bundles.values() for f in bundle.files):
-                if other.label and other.suffix == ".ipynb" and _download(other) == place:
-                    with suppress(Unreadable):
-                        if part := contents.read(other, self._parts).part:
-                            votes[part.assignment.name] += 1
-                    if votes.total() == _SAMPLE:
-                        break
-            self._downloads[place] = next(
-                (n for n, count in votes.items() if count > votes.total() * 0.6), ""
+            every = (other for bundle in self._layout.bundles.values() for other in bundle.files)
+            sample = (
+                f for f in every if f.label and f.suffix in (".ipynb", ".zip") and _download(f) == place
             )
+            votes: Counter[str] = Counter()
+            for other in islice(sample, _SAMPLE):
+                with suppress(Refused):
+                    copies = contents.open_all([other], self._parts).copies
+                    votes.update({copy.part.assignment.name for copy in copies if copy.part and copy.work})
+            most = (name for name, count in votes.items() if count > 0.6 * votes.total())
+            self._downloads[place] = next((name for name in most if name in self._wanted), "")
         return self._downloads[place]
 
 

@@ -31,6 +31,7 @@ _COMMON_WORDS = """
 _GROUPING = re.compile(r"(?i)(section|cohort|tutorial|class|gradebook)[\W_].*|.* download .*")
 _COPY = re.compile(r"(?i)(?:copy of )?(.+?)(?: ?\(\d{1,2}\)| - copy| copy(?: \d)?|-copy\d+)*", re.DOTALL)
 _NUMBERED = re.compile(r"[A-Za-z]{0,10}[-_]?\d+")
+_OTTER_TIME = re.compile(r"_\d{4}_\d\d_\d\dT[\d_]+$")
 _DATA = re.compile(r"(?i)data(sets?)?(\.zip)?")
 _WORK = (".ipynb", ".zip")
 
@@ -94,7 +95,8 @@ class Layout:
         return name not in self._known and not self._core(name)
 
     def _core(self, name: str) -> str:
-        return " ".join(self._common.sub("", _spaced(_original(name))).split())
+        name = _OTTER_TIME.sub("", _original(name))
+        return " ".join(self._common.sub("", _spaced(name)).split())
 
     def _is_numbered(self, name: str) -> bool:
         return bool(_NUMBERED.fullmatch(name)) and not self.is_common(name)
@@ -115,11 +117,11 @@ class Layout:
         others = []
         for name, held in children.items():
             if _is_work(held, depth) and not _DATA.fullmatch(name):
-                self._add_named(name if len(held[0].path) > depth + 1 else stem(name), held)
+                self._add_named(name if _is_folder(held, depth) else stem(name), held)
             else:
                 others.append((name, held))
         for name, held in others:
-            is_folder = len(held[0].path) > depth + 1
+            is_folder = _is_folder(held, depth)
             student = name if is_folder else stem(name)
             if (is_folder and not self.is_common(name)) or student in self.bundles or student in self._known:
                 self._add_named(student, held)
@@ -156,17 +158,18 @@ class Layout:
     def _classes(self, children: Children, depth: int) -> Children:
         """Those folders and zips that hold several students, or wrap a folder that does."""
         work = {name: held for name, held in children.items() if _is_work(held, depth)}
-        opened = {}
-        for name, held in work.items():
-            if name in self._known or stem(name) in self._known or depth > MAX_FOLDER_DEPTH:
+        most_files = MAX_CLASS_FILES if len(work) <= 3 else 5000
+        own, inside = {}, {}
+        for name, held in work.items() if depth <= MAX_FOLDER_DEPTH else ():
+            is_folder = _is_folder(held, depth)
+            own[name] = name if is_folder else stem(name)
+            is_collection = self._is_collection(own[name])
+            # Under nbgrader's submitted/, every folder is a student's.
+            if own[name] in self._known or (held[0].path[depth - 1] == "submitted" and is_folder):
                 continue
-            if len(held[0].path) > depth + 1:
-                opened[name] = held
-            elif held[0].suffix == ".zip" and (len(work) <= _FEW or self._is_collection(stem(name))):
+            if is_folder or (held[0].suffix == ".zip" and (is_collection or len(work) <= _FEW)):
                 with suppress(Unreadable):  # it is then one student's, who is told the cause
-                    opened[name] = unzip(held[0], MAX_CLASS_FILES if len(work) == 1 else 5000)
-        own = {name: name if opened[name] is work[name] else stem(name) for name in opened}
-        inside = {name: self._named_inside(held, depth + 1, own[name]) for name, held in opened.items()}
+                    inside[name] = self._named_inside(_opened(held, depth, most_files), depth + 1, own[name])
         seen = Counter(student for students in inside.values() for student in students)
         # A name that recurs in several folders is that of a piece of work, unless an LMS wrote it.
         counts = {
@@ -175,8 +178,8 @@ class Layout:
         }
         beside = len(work) - sum(count > 1 for count in counts.values())
         return {
-            name: held
-            for name, held in opened.items()
+            name: _opened(work[name], depth, most_files)  # again, so that students' zips never pile up
+            for name in inside
             if (counts[name] > 2 * beside + 1 and not (beside and self._is_numbered(own[name])))
             or self._wraps(own[name], inside[name], alone=len(work) == 1)
         }
@@ -204,13 +207,14 @@ class Layout:
         for name, held in work.items():
             if name in labels:
                 continue
-            is_folder = len(held[0].path) > depth + 1
+            is_folder = _is_folder(held, depth)
             name = name if is_folder else stem(name)
             core = self._core(name)
             if name in self._known:
                 found[name] = True
             elif is_folder and (self._is_collection(name) or set(core.split()) == own):
-                found |= self._named_inside(held, depth + 1, own_name)
+                found |= (deeper := self._named_inside(held, depth + 1, own_name))
+                looks_personal |= not deeper and not self._is_collection(own_name)
             elif core and not (own and own <= set(core.split())):
                 deeper = self._named_inside(held, depth + 1, name) if is_folder and len(work) == 1 else {}
                 found |= deeper if len(deeper) > 1 else {core.replace(" ", ""): False}
@@ -228,6 +232,14 @@ def _children(files: list[File], depth: int) -> Children:
         if len(file.path) > depth and (name := file.path[depth]):
             children[name].append(file)
     return dict(sorted(children.items()))
+
+
+def _is_folder(held: list[File], depth: int) -> bool:
+    return len(held[0].path) > depth + 1
+
+
+def _opened(held: list[File], depth: int, most_files: int) -> list[File]:
+    return held if _is_folder(held, depth) else unzip(held[0], most_files)
 
 
 def _is_work(held: list[File], depth: int) -> bool:

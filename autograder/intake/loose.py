@@ -12,20 +12,8 @@ from autograder.intake.notebook import Unreadable
 from autograder.model import Assignment, Note, Submission
 
 _IMPORT = re.compile(r"^[ \t]*(?:from|%run)[ \t]+(\w+)|^[ \t]*import[ \t]+([\w., \t]+)", re.MULTILINE)
-_NEVER_WORK = (
-    ".csv",
-    ".tsv",
-    ".xls",
-    ".xlsx",
-    ".toml",
-    ".yml",
-    ".yaml",
-    ".npy",
-    ".npz",
-    ".parquet",
-    ".db",
-    ".log",
-)
+_NEVER_WORK = re.compile(r"\.([ct]sv|xlsx?|toml|ya?ml|ini|cfg|np[yz]|parquet|pkl|joblib|db|log)")
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".rar", ".7z")  # somebody's work, even under a name like "hw1"
 
 
 class Loose:
@@ -73,7 +61,8 @@ class Loose:
         bundles: dict[str, Bundle] = {}
         for loose in self._files.values() if self._layout.is_whole_folder else ():
             for name, file in loose.items():
-                could_be_work = file.suffix not in _NEVER_WORK and not self._layout.is_common(stem(name))
+                is_named = not (_NEVER_WORK.fullmatch(file.suffix) or self._layout.is_common(stem(name)))
+                could_be_work = is_named or file.suffix in _DOCUMENTS
                 if "/" not in name and (file.refusal or could_be_work or self._answers(file)):
                     bundles.setdefault(stem(name), Bundle(stem(name))).files.append(file)
         # Scripts that answer questions go first, since they may claim modules too.

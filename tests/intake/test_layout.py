@@ -44,6 +44,7 @@ LAYOUTS = {
     "s1/left.ipynb, s1/right.ipynb, s2/left.ipynb, s2/right.ipynb": "s1, s2",
     "s1/left.ipynb, s1/right.ipynb, s2.ipynb": "s1, s2",
     "s1/deep/er/still/hw.ipynb, s2.ipynb": "s1, s2",
+    "one/sums/hw.ipynb, one/essay/a.ipynb, one/quiz/b.ipynb": "one",
     "submission_1/hw.ipynb, submission_2/hw.ipynb": "submission_1, submission_2",
     "s1 (1).ipynb, s2.ipynb, s2-Copy1.ipynb, Copy of s3.ipynb": "s1, s2, s3",
     "hw.ipynb, hw (1).ipynb": "hw, hw (1)",
@@ -76,6 +77,12 @@ def test_zips_of_one_student_and_of_a_class(tmp_path):
     assert sorted(found) == ["s1", "s2", "s3", "s4_2026_11_02T09_15_00_123456", "s5", "s6"]
     assert (found["s2"].files, found["s3"].files) == ({"helper.py": b"x = 1"}, {})
     assert list(collect(tmp_path / "s1.zip")) == ["s1"]
+
+
+def test_blank_handouts_in_a_zipped_course_folder_are_not_hand_ins(tmp_path):
+    course = zipped({"sums/sums.ipynb": BLANK, "words/words.ipynb": DONE_WORDS})
+    [(key, submission)] = collect(write(tmp_path, {"s1.zip": course})).items()
+    assert (key, reviews(submission)) == ("s1 words", "")
 
 
 def test_one_notebook_or_one_students_folder(tmp_path):
@@ -132,7 +139,7 @@ def test_recognition(tmp_path):
     found = collect(tmp_path)
     assert not reviews(found["s1 words"])
     assert "does not look like sums" in reviews(found["s4"])
-    assert "handed in for sums" in reviews(found["s5 words"])
+    assert "another assignment, words" in reviews(found["s5"])
     found = collect(tmp_path, [SUMS], others=[WORDS])
     assert "another assignment, words" in reviews(found["s1"])
     assert "another assignment" in reviews(collect(tmp_path, [SUMS])["s1"])

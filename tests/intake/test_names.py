@@ -46,7 +46,7 @@ def test_canvas_files_go_to_their_own_student(tmp_path):
     found = collect(write(tmp_path, files))
     assert (sorted(found["1"].files), found["2"].files) == (["helper-1.py", "helper.py"], {})
     assert "web page" in found["3"].unreadable
-    assert "handed in for sums" in reviews(found["4 words"])
+    assert "another assignment, words" in reviews(found["4"])
 
 
 def test_the_last_attempt_counts_with_only_its_own_files(tmp_path):
