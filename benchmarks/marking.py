@@ -128,7 +128,7 @@ def main(size: int) -> bool:
         print(
             f"report with similarity: {clock:.2f} s, {cpu:.2f} s of CPU; this process peaked at {peak:.0f} MB"
         )
-        pairs = [pair for pair in report.look_alikes(book, assignment, standings) if pair.code]
+        pairs = [pair for pair in report.look_alikes(book, assignment, standings) if not pair.question]
         planted = sum(pair.students[-1].student.endswith("99") for pair in pairs)
         print(f"copied code: {planted} of {size // 100} pairs found, and {len(pairs) - planted} others")
         if size > 1000:
@@ -138,7 +138,7 @@ def main(size: int) -> bool:
         times = sorted(next_answer_times(book.out, min(MARKS, size - 1)))
         median, slow = statistics.median(times), times[int(0.95 * len(times))]
         print(f"save and show the next answer: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
-        return clock < 10 and median < 100
+        return clock < 10 and slow < 100
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 LONGEST = 50_000  # characters shown of one text
 HEAVIEST = 6_000  # effort spent on one markdown text
+MOST_PASTED = 100  # pictures written into one text
 
 _PLAIN = (string.ascii_letters + string.digits + " ").encode() + bytes(range(128, 256))
 _ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -55,7 +56,7 @@ _PYTHON = re.compile(
 
 def effort(text: str) -> int:
     """Roughly the work of formatting markdown, which grows with punctuation far more than with words."""
-    text = _PASTED_IMAGE.sub("", text)
+    text = shorten(_PASTED_IMAGE.sub("", text, MOST_PASTED))
     lines = text.splitlines()
     table_cells = len(lines) * max(line.count("|") for line in lines) if "|" in text else 0
     return len(text.encode().translate(None, _PLAIN)) + len(text) // 8 + table_cells
@@ -112,7 +113,7 @@ def _with_images(convert: Callable[[str], str], text: str, attachments: Mapping[
         # Each is placed once: a picture named a thousand times must not be copied a thousand times.
         return image(images.pop(source, source), attributes.get("alt", ""))
 
-    text = _PASTED_IMAGE.sub(lift, text)
+    text = _PASTED_IMAGE.sub(lift, text, MOST_PASTED)
     return Markup(_CLEAN_IMAGE.sub(place, convert(shorten(text))))
 
 

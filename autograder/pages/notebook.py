@@ -10,6 +10,7 @@ from markupsafe import Markup
 from autograder.model import Cell, CellRun, Notebook, Output
 from autograder.pages import markup
 
+_SET_UP = {"role": "check"}  # the handout's tag on its self-check machinery
 _LEFT_OUT = Markup('<p class="absent">Too long to show here. This has no effect on the mark.</p>')
 
 
@@ -105,6 +106,8 @@ def _cell(cell: Cell, run: CellRun | None, allowance: Allowance) -> str:
     if cell.kind == "raw":
         return allowance.output(Output("text", cell.source))
     parts: list[str] = [allowance.code(cell.source)]
+    if cell.metadata.get("autograder") == _SET_UP and cell.source.count("\n") > 12:
+        parts = [f"<details><summary>Code provided for the self-checks</summary>{parts[0]}</details>"]
     for output in cell.outputs or (run.outputs if run else ()):
         if allowance.pieces < 0:
             break

@@ -25,8 +25,7 @@ class Difficulty:
 
 @dataclass(frozen=True)
 class LookAlike:
-    part: str
-    code: bool
+    question: str  # empty for code, which is compared as a whole
     students: list[Standing]
     share: float
     sides: list[list[tuple[str, bool]]]
@@ -69,14 +68,11 @@ def _difficulties(assignment: Assignment, standings: Sequence[Standing]) -> list
             verdicts[question.id][feedback.verdict(question)[0]] += 1
             if question.score is not None and question.points:
                 scores[question.id].append(question.score / question.points)
-    return [
-        Difficulty(
-            question,
-            statistics.fmean(scores[question.id]) if scores[question.id] else None,
-            verdicts[question.id],
-        )
-        for question in assignment.questions
-    ]
+    # While answers wait, a mean would be mostly of the blank ones.
+    means = {
+        id: statistics.fmean(each) for id, each in scores.items() if each and not verdicts[id]["waiting"]
+    }
+    return [Difficulty(q, means.get(q.id), verdicts[q.id]) for q in assignment.questions]
 
 
 def _mistakes(standings: Sequence[Standing]) -> list[tuple[str, Mistake, list[Standing]]]:
@@ -105,13 +101,16 @@ def look_alikes(book: Gradebook, assignment: Assignment, standings: Sequence[Sta
     # A team shares one attempt, and must not be found to look like itself.
     entries = list({s.attempt: s for s in reversed(standings) if s.attempt is not None}.values())[::-1]
 
+    provided = dict.fromkeys(_sources(assignment.handouts, "code"))
+
     def text(standing: Standing, part: str) -> str:
         if part:
             return next((q.result.answer for q in standing.questions if q.id == part and q.result), "")
         assert standing.attempt is not None
-        return "\n".join(_sources(book.submission(standing.attempt).notebooks, "code"))
+        cells = _sources(book.submission(standing.attempt).notebooks, "code")
+        return "\n\n".join(cell for cell in cells if cell not in provided)
 
-    indexes = {"": similarity.Index(similarity.CODE, _sources(assignment.handouts, "code"))}
+    indexes = {"": similarity.Index(similarity.CODE, provided)}
     for question in assignment.questions:
         if question.written:
             starter = [question.prompt, *_sources(assignment.handouts, "markdown")]
@@ -129,7 +128,7 @@ def look_alikes(book: Gradebook, assignment: Assignment, standings: Sequence[Sta
         if len(found) < SIDE_BY_SIDE:
             left, right = (text(standing, part) for standing in students[:2])
             sides = [indexes[part].compare(left, right), indexes[part].compare(right, left)]
-        found.append(LookAlike(part or "code", not part, students, match.share, sides))
+        found.append(LookAlike(part, students, match.share, sides))
     return found
 
 

@@ -93,21 +93,20 @@ class Index:
         return sorted(found, key=lambda match: (-match.share * match.shared, match.students))
 
     def compare(self, text: str, other: str) -> list[tuple[str, bool]]:
-        """The student's own lines (of prose, words) in `text`, and whether `other` has each too."""
+        """The lines of `text` (of prose, its words), and whether `other` shares each."""
         theirs = set(self._runs(self._own_tokens(other)))
-        pieces = text[:LONGEST].split("\n") if self.kind.code else text[:LONGEST].split()
-        lines = self._lines(text) if self.kind.code else [_words(word) for word in pieces]
-        own = [
-            (piece, line)
-            for piece, line in zip(pieces, lines, strict=True)
-            if not self.kind.code or (line and line not in self._starter_lines)
-        ]
+        if self.kind.code:
+            pieces = text[:LONGEST].split("\n")
+            lines = [() if line in self._starter_lines else line for line in self._lines(text)]
+        else:
+            pieces = text[:LONGEST].split()
+            lines = [_words(word) for word in pieces]
         matched: set[int] = set()
-        for start, fingerprint in enumerate(self._runs(chain.from_iterable(line for _, line in own))):
+        for start, fingerprint in enumerate(self._runs(chain.from_iterable(lines))):
             if fingerprint in theirs and fingerprint not in self._starter:
                 matched.update(range(start, start + self.kind.run))
         marked, start = [], 0
-        for piece, line in own:
+        for piece, line in zip(pieces, lines, strict=True):
             marked.append((piece, 2 * len(matched.intersection(range(start, start + len(line)))) > len(line)))
             start += len(line)
         return marked

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder import course
 from autograder.model import Cell, Notebook, Output
 from autograder.pages import markup, notebook
 from tests.pages.samples import PIXEL, SCRIPTS
@@ -107,3 +108,10 @@ PIECES = [
 def test_any_text_is_rendered_and_inert(text):
     for render in markup.markdown, markup.html, markup.code, markup.plain, markup.inline, markup.image:
         Audit().feed(render(text))
+
+
+def test_the_self_checks_machinery_is_folded_away_and_a_students_code_is_not():
+    [assignment] = course.load(course.find(None), "penguins")
+    [page] = notebook.render(assignment.handouts, [])
+    assert page.count("<details>") == 1
+    assert "<details>" not in notebook.render([Notebook("a", (Cell("code", "x\n" * 50),))], [])[0]

@@ -37,7 +37,7 @@ def test_describes_the_class(tmp_path):
     assert "mean 2 62%" in words(report["questions"]) and "not attempted: 4" in report["questions"]
     assert "2 students mean s3 , s4 The last value is never added." in words(report["mistakes"])
     assert "A check divided by zero." in report["look"] and "It is a PDF." in report["look"]
-    assert "100% alike s1 , s2" in words(report["alike"]) and "s3" not in report["alike"]
+    assert "100% of the uncommon code s1 , s2" in words(report["alike"]) and "s3" not in report["alike"]
     assert "<mark>v0 = " in report["alike"] and "<mark>value_0=" in report["alike"]
 
 

@@ -61,9 +61,8 @@ def test_a_lightly_reworded_answer_is_found_and_a_quoted_prompt_is_not():
     assert groups(texts, PROSE, [prompt]) == [(4, 9)]
 
 
-def test_comparing_marks_the_shared_lines_and_leaves_out_the_starter():
+def test_comparing_marks_the_shared_lines_and_not_the_starter():
     starter, shared, own = "import numpy as np", program(1, 6), program(2, 4)
     lines = Index(CODE, [starter]).compare(f"{starter}\n{shared}\n{own}", disguise(shared))
-    assert lines == [(line, True) for line in shared.split("\n")] + [
-        (line, False) for line in own.split("\n")
-    ]
+    assert [line for line, same in lines if same] == shared.split("\n")
+    assert len(lines) == 11

@@ -1,23 +1,22 @@
 """The real command, with Chromium as its markers."""
 
-import csv
 import re
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 import requests
 from playwright.sync_api import expect
 
-from autograder import gradebook
+from autograder import course, gradebook
 from autograder.gradebook import Gradebook
 from autograder.model import Cell
+from tests import support
 from tests.pages import samples
+from tests.support import AUTOGRADER, cli, grades
 
-COMMAND = [Path(sys.executable).with_name("autograder"), "serve", "--out"]
+COMMAND = [AUTOGRADER, "serve", "--out"]
 
 
 @pytest.fixture(scope="module")
@@ -66,11 +65,6 @@ def press(page, *keys):
     settle(page)
 
 
-def grades(out):
-    with open(out / "lab" / "grades.csv", encoding="utf-8", newline="") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}
-
-
 def feedback(out, student):
     return (out / "lab" / "feedback" / f"{student}.html").read_text(encoding="utf-8")
 
@@ -93,8 +87,13 @@ def test_marks_given_by_keyboard_reach_the_feedback_and_the_grades(browser, out)
         expect(page.locator("#notice")).to_contain_text("All done")
 
         eventually(lambda: "Say why: 2 folds?" in feedback(out, "sample-3"))
-        assert [row["why"] for row in grades(out).values()] == ["3", "1", "1.5", "0"]
-        assert [row["status"] for row in grades(out).values()] == ["graded", "graded", "review", "graded"]
+        assert [row["why"] for row in grades(out, "lab").values()] == ["3", "1", "1.5", "0"]
+        assert [row["status"] for row in grades(out, "lab").values()] == [
+            "graded",
+            "graded",
+            "review",
+            "graded",
+        ]
         assert "Names the noise" in feedback(out, "sample-2") and "Say why" in feedback(out, "sample-2")
 
         press(page, "]")
@@ -104,7 +103,7 @@ def test_marks_given_by_keyboard_reach_the_feedback_and_the_grades(browser, out)
         expect(page.locator("#work")).to_contain_text("HIDDEN-INPUT")
         press(page, "f", "Enter")
     # The last mark was given just before the server was stopped.
-    assert [(row["status"], row["score"]) for row in grades(out).values()] == [
+    assert [(row["status"], row["score"]) for row in grades(out, "lab").values()] == [
         ("graded", score) for score in ("5", "3", "6", "2")
     ]
     assert "No submission needs a look" in (out / "lab" / "report.html").read_text(encoding="utf-8")
@@ -145,6 +144,32 @@ def test_no_script_of_a_student_runs_in_any_view(browser, out):
             expect(page.locator("#notebook")).to_contain_text("<script>alert(1)</script>")
             assert samples.live_parts(page) == []
             press(page, "]")
+
+
+def test_a_really_graded_notebook_full_of_scripts_is_marked_safely(browser, tmp_path):
+    folder, out = support.tiny_course(tmp_path / "course", written=True), tmp_path / "out"
+    [handout] = course.load(folder)[0].handouts
+    text = [
+        support.markdown(cell.source.replace("YOUR ANSWER HERE", samples.SCRIPTS))
+        | {"metadata": cell.metadata}
+        for cell in handout.cells
+        if cell.kind == "markdown"
+    ]
+    loud = f"from IPython.display import HTML\ns = {samples.SCRIPTS!r}\ndisplay(s, HTML(s))\nraise OSError(s)"
+    work = support.hand_in(tmp_path / "in", {samples.SCRIPTED: [*support.RIGHT, loud, *text]})
+    cli("grade", work, "--course", folder, "--assignment", "tiny", "--out", out)
+    with serving(out) as link, marker(browser, link, bypass_csp=True) as page:
+        press(page, "2", "c", "=Say what changes.", "Control+Enter")
+        eventually(lambda: grades(out)[samples.SCRIPTED]["why"] == "1")
+    with browser.new_page(bypass_csp=True) as page:
+        seen = samples.watch(page, out.as_uri())
+        page.goto((out / "tiny" / "report.html").as_uri())
+        assert samples.live_parts(page) == []
+        page.get_by_role("link", name=samples.SCRIPTED).first.click()
+        expect(page.locator("#total")).to_have_text("6 / 7")
+        expect(page.locator("main")).to_contain_text("Say what changes.")
+        expect(page.locator(".output.error")).to_contain_text("<script>alert(1)</script>")
+        assert samples.live_parts(page) == [] and seen == []
 
 
 def call(link, path, headers=(), **body):
@@ -195,5 +220,4 @@ def test_an_anonymous_page_is_sent_no_id(out):
 
 
 def test_without_a_gradebook_it_says_so(tmp_path):
-    done = subprocess.run([*COMMAND, tmp_path], capture_output=True, text=True, timeout=60)
-    assert done.returncode != 0 and "no gradebook" in done.stderr and "Traceback" not in done.stderr
+    assert "no gradebook" in cli("serve", "--out", tmp_path, status=2).stderr
