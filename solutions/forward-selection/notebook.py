@@ -139,7 +139,7 @@ def validation_r2(features, X_train, y_train, X_val, y_val):
         # With only the column of ones, least squares gives the training mean.
         return np.column_stack([np.ones(len(X)), *(X[name].to_numpy() for name in features)])
 
-    weights = np.linalg.lstsq(design(X_train), y_train.to_numpy(), rcond=None)[0]
+    weights = np.linalg.lstsq(design(X_train), y_train.to_numpy())[0]
     truth = y_val.to_numpy()
     return 1 - np.mean((truth - design(X_val) @ weights) ** 2) / truth.var()
     ### END SOLUTION

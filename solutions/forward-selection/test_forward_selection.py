@@ -116,7 +116,8 @@ def test_prepare(student, reference, rng):
     """Makes dummies and splits a table you have not seen, and leaves that table unchanged"""
     table = mixed_table(rng, 53)
     after = student.prepare.arguments_after(table)[0]
-    expect(after, "the table, after your function ran,").close_to(table, mistake="modifies-input")
+    same = table.astype(object).equals(after.astype(object))
+    require(same, "The table is different after your function has run.", mistake="modifies-input")
     check_prepared(student, reference, table)
 
 

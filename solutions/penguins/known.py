@@ -312,6 +312,43 @@ def cv_mse(X, y, features, folds):
     return float(np.mean(errors))
 
 
+# %% wrong cv_mse sum
+# mistake: You add up the folds' errors.
+# hint: Take their mean.
+def cv_mse(X, y, features, folds):
+    A, b = X[features].to_numpy(), y.to_numpy()
+    errors = []
+    for train, test in folds:
+        guess = LinearRegression().fit(A[train], b[train]).predict(A[test]) if features else b[train].mean()
+        errors.append(np.mean((b[test] - guess) ** 2))
+    return float(np.sum(errors))
+
+
+# %% wrong cv_mse root
+# mistake: You average the root of each fold's MSE, which is the RMSE.
+# hint: Leave out the square root.
+def cv_mse(X, y, features, folds):
+    A, b = X[features].to_numpy(), y.to_numpy()
+    errors = []
+    for train, test in folds:
+        guess = LinearRegression().fit(A[train], b[train]).predict(A[test]) if features else b[train].mean()
+        errors.append(np.mean((b[test] - guess) ** 2))
+    return float(np.mean(np.sqrt(errors)))
+
+
+# %% wrong cv_mse modifies-input
+# mistake: Your function changes the table that it is given.
+# hint: Add columns or reset labels on a copy. The caller goes on using the original.
+def cv_mse(X, y, features, folds):
+    X.reset_index(drop=True, inplace=True)
+    A, b = X[features].to_numpy(), y.to_numpy()
+    errors = []
+    for train, test in folds:
+        guess = LinearRegression().fit(A[train], b[train]).predict(A[test]) if features else b[train].mean()
+        errors.append(np.mean((b[test] - guess) ** 2))
+    return float(np.mean(errors))
+
+
 # %% wrong cv_mse all-columns
 # mistake: You fit every column of X, whatever features says.
 # hint: Select X[features] before fitting.
@@ -425,9 +462,10 @@ def best_subset(X, y, folds):
 
 
 # %% wrong best_subset training-fit
-# mistake: You keep every column even when fewer do better on held-out rows, as happens when models are
-# compared by their training fit.
-# hint: Training error never rises when a column is added. Compare all the models, across sizes, by cv_mse.
+# mistake: You keep every column even when fewer do better on held-out rows. That happens when sizes are
+# compared by training fit, or when the best so far is forgotten at each new size.
+# hint: Training error never rises when a column is added. Compare by cv_mse, and keep one best across all the
+# sizes.
 def best_subset(X, y, folds):
     best, lowest, rows = None, np.inf, np.arange(len(y))
     for size in range(len(X.columns) + 1):
@@ -496,6 +534,35 @@ def best_subset(X, y, folds):
 def best_subset(X, y, folds):
     measurements = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]
     return ["isAdelie", "isGentoo", "isFemale", *measurements], 86592.0
+
+
+# %% wrong best_subset modifies-input
+# mistake: Your function changes the table that it is given.
+# hint: Keep a list of names, and leave the columns of X where they are.
+def best_subset(X, y, folds):
+    best, lowest = None, np.inf
+    for size in range(len(X.columns) + 1):
+        for names in combinations(X.columns, size):
+            error = cv_mse(X, y, list(names), folds)
+            if error < lowest:
+                best, lowest = names, error
+    X.drop(columns=X.columns.difference(best), inplace=True)
+    return best, lowest
+
+
+# %% wrong best_subset stops-early
+# mistake: You give up at the first size that brings no gain, but a larger subset can still win.
+# hint: Best subset tries every size.
+def best_subset(X, y, folds):
+    best, lowest = None, np.inf
+    for size in range(len(X.columns) + 1):
+        if size > 1 and len(best) < size - 1:
+            break
+        for names in combinations(X.columns, size):
+            error = cv_mse(X, y, list(names), folds)
+            if error < lowest:
+                best, lowest = names, error
+    return best, lowest
 
 
 # %% right best_subset plain-loop
@@ -608,6 +675,23 @@ def forward_selection(X, y, folds):
     return ["flipper_length_mm", "isFemale", "isGentoo", "bill_depth_mm"], 88240.0
 
 
+# %% wrong forward_selection modifies-input
+# mistake: Your function changes the table that it is given.
+# hint: Keep a list of names, and leave the columns of X where they are.
+def forward_selection(X, y, folds):
+    chosen, unused, mse = [], list(X.columns), cv_mse(X, y, [], folds)
+    while unused:
+        errors = {name: cv_mse(X, y, chosen + [name], folds) for name in unused}
+        name = min(errors, key=errors.get)
+        if errors[name] >= mse:
+            break
+        chosen.append(name)
+        unused.remove(name)
+        mse = errors[name]
+    X.drop(columns=unused, inplace=True)
+    return chosen, mse
+
+
 # %% right forward_selection dictionary
 def forward_selection(X, y, folds):
     chosen, unused, mse = [], list(X.columns), cv_mse(X, y, [], folds)
@@ -715,6 +799,22 @@ def backward_selection(X, y, folds):
 # hint: Take the names from X.columns, and use only the arguments. The checks pass in other tables.
 def backward_selection(X, y, folds):
     return list(X_dev.columns.drop(["fromTorgersen", "fromBiscoe"])), 86592.0
+
+
+# %% wrong backward_selection modifies-input
+# mistake: Your function changes the table that it is given.
+# hint: Keep a list of names, and leave the columns of X where they are.
+def backward_selection(X, y, folds):
+    kept, mse = set(X.columns), cv_mse(X, y, list(X.columns), folds)
+    while len(kept) > 0:
+        errors = {name: cv_mse(X, y, sorted(kept - {name}), folds) for name in kept}
+        name = min(errors, key=errors.get)
+        if errors[name] >= mse:
+            break
+        kept.remove(name)
+        del X[name]
+        mse = errors[name]
+    return kept, mse
 
 
 # %% right backward_selection sets

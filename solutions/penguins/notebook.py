@@ -16,7 +16,7 @@
 #
 # Run the cells in order. Each coding question is followed by a self-check, which catches common slips but
 # does not prove you right. Your functions are marked on other tables, so they must work from their arguments,
-# and not from this notebook's variables.
+# and not from this notebook's variables. They must also leave the tables that they are given unchanged.
 #
 # *The data were collected by Kristen Gorman and the Palmer Station Long Term Ecological Research program in
 # Antarctica, and published by Horst, Hill and Gorman (2020) under CC0.*
@@ -309,7 +309,8 @@ plt.show()
 # Write `cv_mse(X, y, features, folds)`. `X` is a DataFrame and `y` a Series, **with any index**. `features`
 # is a list of column names, and `folds` is a list of `(train, test)` pairs of row positions, as integer
 # arrays. For each fold, fit a linear model with an intercept to the `train` rows of those columns, and
-# compute its MSE on the `test` rows. Return the mean of these MSEs, one for each fold.
+# compute its MSE on the `test` rows. Return the mean of these MSEs, one for each fold. Leave `X` and `y` as
+# they were.
 #
 # When `features` is empty, the model predicts the mean of `y` over the fold's `train` rows. This is the
 # **null model**, the baseline that any useful model must beat.
@@ -327,7 +328,7 @@ def cv_mse(X, y, features, folds):
     target = y.to_numpy()
     errors = []
     for train, test in folds:
-        weights = np.linalg.lstsq(design[train], target[train], rcond=None)[0]
+        weights = np.linalg.lstsq(design[train], target[train])[0]
         errors.append(np.mean((target[test] - design[test] @ weights) ** 2))
     return np.mean(errors)
     ### END SOLUTION
@@ -375,7 +376,8 @@ pd.DataFrame(
 #
 # Write `best_subset(X, y, folds)`. It returns `(features, mse)`: the names in the subset of `X`'s columns
 # with the lowest `cv_mse`, in any order, and that error. The empty subset and the full one both count. `X`
-# may have any number of columns, with any names. Here and below, break exact ties as you like.
+# may have any number of columns, with any names. Here and below, leave `X` and `y` unchanged, and break exact
+# ties as you like.
 #
 # *Hint:* `combinations(X.columns, size)` gives every subset of one size, as tuples.
 
@@ -384,7 +386,7 @@ pd.DataFrame(
 def best_subset(X, y, folds):
     """Return (features, mse) for the subset of columns with the lowest cross-validated error."""
     ### BEGIN SOLUTION
-    subsets = [list(names) for size in range(X.shape[1] + 1) for names in combinations(X.columns, size)]
+    subsets = [list(names) for size in range(len(X.columns) + 1) for names in combinations(X.columns, size)]
     errors = [cv_mse(X, y, names, folds) for names in subsets]
     return subsets[np.argmin(errors)], min(errors)
     ### END SOLUTION

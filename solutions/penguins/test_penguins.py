@@ -54,9 +54,11 @@ def frame_from(function, table):
     return got
 
 
-def require_unchanged(function, table):
-    after = function.arguments_after(table)[0]
-    expect(after, "the input, after your function ran,").close_to(table, mistake="modifies-input")
+def require_unchanged(function, *arguments):
+    for after, before in zip(function.arguments_after(*arguments), arguments, strict=True):
+        if isinstance(before, pd.DataFrame | pd.Series):
+            same = before.astype(object).equals(after.astype(object))
+            require(same, "An argument is different after your function has run.", mistake="modifies-input")
 
 
 @pytest.mark.question("clean", points=1)
@@ -205,11 +207,11 @@ def regression_problem(rng, n=23, k=3):
     return X, y, shuffled_folds(rng, n, k)
 
 
-def fit_mse(X, y, fit, new, intercept=True, penalty=0):
+def fit_mse(X, y, fit, new, intercept=True):
     """One fit on arrays, in the variants needed to build problems and to recognise mistakes."""
     design = np.column_stack([np.ones(len(X)), X]) if intercept else X
-    gram = design[fit].T @ design[fit] + penalty * np.eye(design.shape[1])
-    return np.mean((y[new] - design[new] @ np.linalg.solve(gram, design[fit].T @ y[fit])) ** 2)
+    weights = np.linalg.solve(design[fit].T @ design[fit], design[fit].T @ y[fit])
+    return np.mean((y[new] - design[new] @ weights) ** 2)
 
 
 def expect_mse(got, right, lookalikes):
@@ -245,6 +247,8 @@ def test_cv_mse(student, reference, rng):
         "no-intercept": np.mean([fit_mse(A, b, *fold, intercept=False) for fold in folds]),
         "pooled": np.average(errors, weights=[len(test) for _, test in folds]),
         "last-fold": errors[-1],
+        "sum": np.sum(errors),
+        "root": np.mean(np.sqrt(errors)),
         "all-columns": reference.cv_mse(X, y, MEASUREMENTS, folds),
     }
     expect_mse(got, right, lookalikes)
@@ -279,8 +283,11 @@ def relabelling(rng, folds):
 
 @pytest.mark.question("cv_mse", points=1)
 def test_cv_mse_null(student, reference, rng):
-    """Predicts the training mean when there are no features"""
+    """Predicts the training mean when there are no features, and never changes X or y"""
     X, y, folds = regression_problem(rng)
+    labels = rng.permutation(len(y))
+    for features in [[], MEASUREMENTS[:2]]:
+        require_unchanged(student.cv_mse, X.set_axis(labels), y.set_axis(labels), features, folds)
     b = y.to_numpy()
     lookalikes = {
         "fitted-before-split": np.mean([np.mean((b[test] - b.mean()) ** 2) for _, test in folds]),
@@ -395,6 +402,11 @@ def training_fit_misses(p):
     return p.best() != p.best_of_training_winners()
 
 
+def one_size_gains_nothing(p):
+    lowest = [p.errors[p.best(lambda subset, size=size: len(subset) == size)] for size in range(4)]
+    return lowest[2] > lowest[1] > lowest[3] < lowest[0]
+
+
 def forward_stops_early(p):
     return p.greedy([]) and p.greedy([]) != p.best_on_path([])
 
@@ -416,6 +428,7 @@ WEIGHTS = {
     forward_misses: (1, -1, 0),
     backward_misses: (0.3, 0.3, 0.3),
     training_fit_misses: (0.3, 0.3, 0.3),
+    one_size_gains_nothing: (1, -1, 1.5),
     forward_stops_early: (1, -1, 1.5),
     backward_stops_early: (0.2, 0.2, 0.2),
     best_removal_matters: (0.2, 0.2, 0.2),
@@ -475,7 +488,7 @@ def test_best_subset(student, reference, rng):
 
 @pytest.mark.question("best_subset", points=1)
 def test_best_subset_extremes(student, reference, rng):
-    """Considers the full set and the empty set, whatever the index"""
+    """Considers the full set and the empty set, whatever the index, and leaves X and y unchanged"""
     p = search_problem(rng, everything)
     smaller = p.best(lambda subset: subset != p.full)
     check_search(student.best_subset, reference.best_subset, p, {"no-full-set": smaller})
@@ -486,12 +499,13 @@ def test_best_subset_extremes(student, reference, rng):
     expect(mse, "the MSE with other row labels").close_to(
         reference.best_subset(*p.arguments)[1], mistake="labels-for-positions"
     )
+    require_unchanged(student.best_subset, *p.arguments)
 
 
 @pytest.mark.question("best_subset", points=1)
 def test_best_subset_exhaustive(student, reference, rng):
     """Finds a winner that shortcuts would miss"""
-    for wanted in [training_fit_misses, forward_misses, backward_misses]:
+    for wanted in [training_fit_misses, forward_misses, backward_misses, one_size_gains_nothing]:
         check_search(student.best_subset, reference.best_subset, search_problem(rng, wanted), {})
 
 
@@ -502,11 +516,12 @@ def check_forward(student, reference, p, lookalikes):
 
 @pytest.mark.question("forward_selection", points=1)
 def test_forward(student, reference, rng):
-    """Adds the most helpful column first, and stops when none helps or none is left"""
+    """Adds the most helpful column first, stops when none helps, and leaves X and y unchanged"""
     p = search_problem(rng, both_ends)
     lookalikes = {"never-stops": p.full, "last-column": p.greedy([], frozen=p.X.columns[-1:])}
     check_forward(student, reference, p, lookalikes)
     check_forward(student, reference, search_problem(rng, everything), {})
+    require_unchanged(student.forward_selection, *p.arguments)
 
 
 @pytest.mark.question("forward_selection", points=1)
@@ -520,7 +535,7 @@ def test_forward_stopping(student, reference, rng):
 
 @pytest.mark.question("backward_selection", points=1)
 def test_backward(student, reference, rng):
-    """Removes the useless columns, whether that is some, none or all of them"""
+    """Removes the useless columns, be that some, none or all, and leaves X and y unchanged"""
     for wanted in [middle, everything, nothing]:
         p = search_problem(rng, wanted)
         lookalikes = {
@@ -529,6 +544,7 @@ def test_backward(student, reference, rng):
             nothing: {"no-null-model": p.path(p.full, stop=False)[-2]},
         }
         check_search(student.backward_selection, reference.backward_selection, p, lookalikes[wanted])
+    require_unchanged(student.backward_selection, *p.arguments)
 
 
 @pytest.mark.question("backward_selection", points=1)
