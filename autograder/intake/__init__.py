@@ -5,7 +5,7 @@ has contents read their notebooks and recognise place them, and has choose pick 
 """
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -23,16 +23,15 @@ def collect(
     path: Path,
     assignments: Sequence[Assignment],
     known_ids: Collection[str] = (),
-    others: Sequence[Assignment] = (),
-) -> Batch:
-    """An iterator over the submissions under `path`, each read only when it is asked for.
+    others: Collection[str] = (),
+) -> Iterator[Submission]:
+    """The submissions under `path`, each read only when it is asked for.
 
-    `known_ids`, from a roster, settle doubtful names. `others` are the course's assignments that are not
-    being marked, so that a notebook for one of them can be called what it is.
+    `known_ids`, from a roster, settle doubtful names. `others` names the course's other assignments,
+    whose folders are skipped and not taken for students.
     """
-    every = [*assignments, *others]
-    names = [name for a in every for name in (a.name, *(stem(handout.name) for handout in a.handouts))]
-    layout = Layout(names, known_ids)
+    names = [name for a in assignments for name in (a.name, *(stem(handout.name) for handout in a.handouts))]
+    layout = Layout([*names, *others], known_ids)
     try:
         _lay_out(Path(os.path.abspath(path)), layout)
     except FileNotFoundError:
@@ -43,7 +42,7 @@ def collect(
         raise UserError(f"{cause} Download it again, or unpack it and give the folder.") from None
     if not layout.has_work():
         raise UserError(f"There are no notebooks in {path}. Give a notebook, a folder of them or a zip.")
-    return Batch(layout, assignments, others)
+    return iter(Batch(layout, assignments, others))
 
 
 def receive(student: str, files: Mapping[str, bytes], assignment: Assignment) -> Submission:
@@ -52,7 +51,7 @@ def receive(student: str, files: Mapping[str, bytes], assignment: Assignment) ->
     held = [named(folder, name, len(data), partial(bytes, data)) for name, data in files.items()]
     layout = Layout((), ())
     layout.bundles[student] = Bundle(notebook.clean(student), held or [File(("upload", ""))])
-    return next(Batch(layout, [assignment], ()))
+    return next(iter(Batch(layout, [assignment])))
 
 
 def _lay_out(path: Path, layout: Layout) -> None:

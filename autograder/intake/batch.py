@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -20,26 +20,20 @@ from autograder.tables import key
 _SAMPLE = 7  # files read ahead to learn which assignment an LMS's download is for
 
 
-class Batch(Iterator[Submission]):
+class Batch:
     """The submissions under one path. Only the files of the student in hand are in memory."""
 
-    def __init__(self, layout: Layout, wanted: Sequence[Assignment], others: Sequence[Assignment]) -> None:
-        self.expected = len(layout.bundles)  # a student may turn out to have several submissions
+    def __init__(self, layout: Layout, wanted: Sequence[Assignment], others: Collection[str] = ()) -> None:
         self._layout = layout
         self._wanted = {assignment.name: assignment for assignment in wanted}
         self._only = wanted[0].name if len(wanted) == 1 else ""
-        every = [*wanted, *(other for other in others if other.name not in self._wanted)]
-        self._parts = recognise.parts(every)
-        self._names = {key(assignment.name): assignment.name for assignment in every}
+        self._parts = recognise.parts(wanted)
+        self._names = {key(name): name for name in (*others, *self._wanted)}
         self._loose = Loose(layout, self._parts)
         self._seen: Counter[str] = Counter()
         self._downloads: dict[tuple[str, ...], str] = {}
-        self._submissions = self._all()
 
-    def __next__(self) -> Submission:
-        return next(self._submissions)
-
-    def _all(self) -> Iterator[Submission]:
+    def __iter__(self) -> Iterator[Submission]:
         undecided = []
         for bundle in self._bundles():
             found = self._submissions_of(bundle, self._only)
@@ -153,8 +147,7 @@ class Batch(Iterator[Submission]):
         with suppress(Unreadable):
             if file.suffix in (".ipynb", ".py"):
                 defined = {name.decode() for name in re.findall(rb"def (\w+)\(", file.read())}
-                parts = [part for part in self._parts if part.assignment.name in self._wanted]
-                best = max(parts, key=lambda part: len(part.asked & defined))
+                best = max(self._parts, key=lambda part: len(part.asked & defined))
                 return best.assignment.name if len(best.asked & defined) > 1 else ""
         return ""
 
@@ -172,7 +165,7 @@ class Batch(Iterator[Submission]):
                     copies = contents.open_all([other], self._parts).copies
                     votes.update({copy.part.assignment.name for copy in copies if copy.part and copy.work})
             most = (name for name, count in votes.items() if count > 0.6 * votes.total())
-            self._downloads[place] = next((name for name in most if name in self._wanted), "")
+            self._downloads[place] = next(most, "")
         return self._downloads[place]
 
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from autograder import tables
 from autograder.intake import notebook, recognise
 from autograder.intake.contents import Contents, Copy
-from autograder.intake.files import File
+from autograder.intake.files import File, stem
 from autograder.intake.notebook import Unreadable
 from autograder.model import Assignment, Note, Submission
 
@@ -29,6 +29,9 @@ def submission(
     for copy in chosen:
         notes += _repairs(copy)
     first = chosen[0].file
+    for file in contents.files:
+        if file.suffix == ".py" and file is not first and stem(file.name) in (student, stem(first.name)):
+            notes.append(Note(f"{first.name} was marked, and not {file.name}."))
     files = _beside(chosen, contents, assignment, notes)
     notebooks = tuple(copy.notebook for copy in chosen)
     return _stamped(

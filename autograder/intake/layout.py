@@ -68,6 +68,7 @@ class Layout:
             is_class = bool(inside) or not (name in self._known or self._is_numbered(name))
         if is_class:
             self._add_class(files, 1)
+            self._claim_by_stem()
         else:
             self._add(name, [replace(file, trusted=not zipped) for file in files])
 
@@ -123,10 +124,19 @@ class Layout:
         for name, held in others:
             is_folder = _is_folder(held, depth)
             student = name if is_folder else stem(name)
-            if (is_folder and not self.is_common(name)) or student in self.bundles or student in self._known:
+            if (is_folder and not self.is_common(name)) or student in self._known:
                 self._add_named(student, held)
             else:
                 self.loose[held[0].path[:depth]] += held
+
+    def _claim_by_stem(self) -> None:
+        """s17.csv and s17.pdf go with s17.ipynb."""
+        for folder, files in self.loose.items():
+            self.loose[folder] = []
+            for file in files:
+                name = stem(file.path[len(folder)])
+                owner = self.bundles.get(name) or self.bundles.get(_original(name))
+                (owner.files if owner else self.loose[folder]).append(file)
 
     def _add_named(self, name: str, files: list[File]) -> None:
         student = name

@@ -91,6 +91,19 @@ def test_one_notebook_or_one_students_folder(tmp_path):
     assert list(collect(tmp_path / "s2/hw.ipynb")) == list(collect(tmp_path / "s2")) == ["s2"]
 
 
+def test_other_assignments_folders_are_skipped_when_one_is_named(tmp_path):
+    write(tmp_path, {"sums/s1.ipynb": DONE, "words/s1.ipynb": DONE_WORDS, "words/s2.ipynb": DONE_WORDS})
+    [submission] = collect(tmp_path, [SUMS], others=["words"]).values()
+    assert (submission.student, submission.notes) == ("s1", ())
+
+
+def test_a_stray_file_joins_its_students_folder(tmp_path):
+    assert list(collect(write(tmp_path, {"s0.ipynb": DONE, "s1.txt": "", "s1 (1)/a.pdf": ""}))) == [
+        "s0",
+        "s1",
+    ]
+
+
 def test_a_roster_settles_doubtful_names(tmp_path):
     write(tmp_path, {"one/left.ipynb": DONE, "one/right.ipynb": DONE})
     assert list(collect(tmp_path)) == ["left", "right"]
@@ -140,8 +153,6 @@ def test_recognition(tmp_path):
     assert not reviews(found["s1 words"])
     assert "does not look like sums" in reviews(found["s4"])
     assert "another assignment, words" in reviews(found["s5"])
-    found = collect(tmp_path, [SUMS], others=[WORDS])
-    assert "another assignment, words" in reviews(found["s1"])
     assert "another assignment" in reviews(collect(tmp_path, [SUMS])["s1"])
 
 
