@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from autograder import gradebook, tables
+from autograder.engine import cores
 from autograder.errors import UserError
 from autograder.gradebook import Gradebook, Standing, number
 from autograder.gradebook.database import digest
@@ -43,10 +44,10 @@ def publish(book: Gradebook, name: str, jobs: int | None = None, report: bool = 
                 (folder / upload).unlink(missing_ok=True)
         if changed:
             _write(folder / "grades.csv", table)
-        _write_pages(book, assignment, stale, jobs or os.cpu_count() or 1)
+        _write_pages(book, assignment, stale, jobs or cores())
         if report:
             changes = book.db.execute("SELECT max(id) FROM history WHERE assignment = ?", (name,)).fetchone()
-            seal = _seal((assignment, seals, changes, gradebook.warnings(book, name, standings)))
+            seal = _seal((seals, changes, gradebook.warnings(book, name, standings)))
             if not _is_sealed(folder / "report.html", seal):
                 from autograder.pages.report import render
 
@@ -129,7 +130,7 @@ def _seal(inputs: object) -> str:
 
 
 def _seals(book: Gradebook, assignment: Assignment, standings: Sequence[Standing]) -> list[str]:
-    common = digest(assignment)
+    common = digest((assignment.title, assignment.questions, assignment.handouts))
     query = "SELECT digest, result FROM attempts WHERE id = ?"
     return [_seal((common, s, book.db.execute(query, (s.attempt,)).fetchone())) for s in standings]
 

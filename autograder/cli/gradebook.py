@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.cli import options
+from autograder.cli.terminal import say
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
@@ -39,7 +41,7 @@ def export(
     class_folder: Annotated[
         Path | None, typer.Option("--class", metavar="DIR", help="Where deadlines.toml is. Remembered.")
     ] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: every core.")] = None,
+    jobs: options.Jobs = None,
 ) -> None:
     """Write grades.csv, feedback and the report again, with today's hand marks and deadlines."""
     from collections import Counter
@@ -58,11 +60,11 @@ def export(
                 book.set_roster(name, sheets.read(roster).people)
             standings = publish.publish(book, name, jobs)
             counts = sorted(Counter(standing.status for standing in standings).items())
-            _say(f"{name}: {', '.join(f'{count} {status}' for status, count in counts)}. See {out / name}")
+            say(f"{name}: {', '.join(f'{count} {status}' for status, count in counts)}. See {out / name}")
             for line in gradebook.warnings(book, name, standings):
-                _say(f"  {line}")
+                say(f"  {line}")
             for line in fill_sheet(book, name, standings, roster, column, autograded_only):
-                _say(f"  {line}")
+                say(f"  {line}")
 
 
 @app.command()
@@ -84,7 +86,7 @@ def history(
         what = f"{change.question or 'total'}: " if change.kind == "mark" else ""
         when = f"{change.at.astimezone():%Y-%m-%d %H:%M}"
         by = f" (by {change.who})" if change.who else ""
-        _say(f"{when}  {change.kind:7}  {change.student or 'class'}  {what}{change.text}{by}")
+        say(f"{when}  {change.kind:7}  {change.student or 'class'}  {what}{change.text}{by}")
 
 
 @app.command()
@@ -177,9 +179,4 @@ def _publish(book: "Gradebook", name: str, student: str) -> None:
         if now.score is None
         else f"{gradebook.number(now.score)} of {gradebook.number(now.max_score)}"
     )
-    _say(f"{now.student}: {score}, {now.status}")
-
-
-def _say(line: str) -> None:
-    """Print one line. Ids come from file names, and must not be able to steer the terminal."""
-    typer.echo("".join(c if c.isprintable() else " " for c in line))
+    say(f"{now.student}: {score}, {now.status}")

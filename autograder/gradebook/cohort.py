@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from autograder.errors import UserError
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import decode, read_time
-from autograder.gradebook.rules import Rules
+from autograder.gradebook.rules import Ids, Rules
 from autograder.roster import Person, Roster
 
 
@@ -57,6 +57,7 @@ class Cohort:
         self._teams: dict[str, list[Member]] = defaultdict(list)
         if self.people:
             self._join_roster()
+            self._join_roster_teams()
         self._join_teams()
         self._read_times()
 
@@ -65,23 +66,22 @@ class Cohort:
             return member
         raise UserError(f"There is no student {student!r}. The ids are in grades.csv.")
 
+    def _find_any(self, ids: Ids) -> Member | None:
+        return next(filter(None, map(self._find, ids)), None)
+
     def _find(self, student: str) -> Member | None:
         """The member meant by an id that someone typed."""
         if student in self.members:
             return self.members[student]
         if len(people := self._roster.find(student)) == 1:
             return self._by_person[people[0].id]
-        matches = self._spellings.get(student.casefold(), [])
-        return matches[0] if len(matches) == 1 else None
+        return next((self.members[person.id] for person in self._spellings.find(student)), None)
 
     @cached_property
-    def _spellings(self) -> dict[str, list[Member]]:
-        spellings = defaultdict(list)
-        for member in self.members.values():
-            names = member.student, member.origin, member.origin.rpartition("/")[2]
-            for spelling in {name.casefold() for name in names if name}:
-                spellings[spelling].append(member)
-        return spellings
+    def _spellings(self) -> Roster:
+        """The members as a roster, for its way with letter case, accents and leading zeros."""
+        members = self.members.values()
+        return Roster(Person(m.student, aliases=(m.origin, m.origin.rpartition("/")[2])) for m in members)
 
     def team_of(self, member: Member) -> list[Member]:
         return self._teams[member.team] if member.team else [member]
@@ -140,9 +140,30 @@ class Cohort:
             for member in group, *(self._by_person[person.id] for person in people):
                 member.team = group.lms.get("name") or group.student
 
+    def _join_roster_teams(self) -> None:
+        teams: dict[str, list[Member]] = defaultdict(list)
+        declared = {member.student for ids, _ in self.rules.teams if (member := self._find_any(ids))}
+        for member in self.members.values():
+            if member.person and member.person.team and not member.team and member.student not in declared:
+                teams[member.person.team].append(member)
+        apart = []
+        for team, members in teams.items():
+            # An LMS says whether this assignment is team work. A class list does not.
+            from_lms = all(member.person and member.person.system for member in members)
+            if from_lms or len({member.work for member in members if member.attempt}) < 2:
+                for member in members:
+                    member.team = team
+            else:
+                apart.append(team)
+        if apart:
+            self.warnings.append(
+                f"In the roster's teams {', '.join(apart)}, members handed in different work and keep their "
+                "own marks. To give a team one mark, list it in teams.csv."
+            )
+
     def _join_teams(self) -> None:
-        for student, team in self.rules.teams:
-            member = self._find(student)
+        for ids, team in self.rules.teams:
+            student, member = ids[0], self._find_any(ids)
             if member is None and not self.people:
                 member = self.members[student] = Member(student)
             if member is None:
@@ -159,17 +180,18 @@ class Cohort:
                 self._teams[member.team].append(member)
 
     def _read_times(self) -> None:
-        for student, time in sorted(self.rules.timestamps, key=lambda row: self._clock(row[1])):
-            for member in self._named(student, "timestamps.csv"):
+        for ids, time in sorted(self.rules.timestamps, key=lambda row: self._clock(row[1])):
+            for member in self._named(ids, "timestamps.csv"):
                 member.submitted_at = time
-        extensions: list[tuple[str, datetime | float]] = [*self.rules.extended_to, *self.rules.extended_by]
-        for student, extension in extensions:
-            for member in self._named(student, "extensions.csv"):
+        extensions: list[tuple[Ids, datetime | float]] = [*self.rules.extended_to, *self.rules.extended_by]
+        for ids, extension in extensions:
+            for member in self._named(ids, "extensions.csv"):
                 member.extensions.append(extension)
 
-    def _named(self, student: str, file: str) -> list[Member]:
-        if member := self._find(student):
+    def _named(self, ids: Ids, file: str) -> list[Member]:
+        if member := self._find_any(ids):
             return [member]
+        student = ids[0]
         if student not in self._teams:
             self.warnings.append(f"{file} names {student}, who matches no submission and nobody on a roster.")
         return self._teams.get(student, [])

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import fields
 from datetime import datetime
@@ -11,11 +12,15 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from autograder import tables
 from autograder.errors import UserError
-from autograder.gradebook.rules import FILES, Deadline, Rules
+from autograder.gradebook.rules import FILES, Deadline, Ids, Rules
 from autograder.gradebook.scores import number
 from autograder.tables import Row, Table
 
-STUDENT = ("student id", "id", "user id", "username", "login", "student", "email", "email address", "member")
+# Headings, in order of preference
+STUDENT = (
+    *("student id", "id", "student number", "user id", "sis user id", "sid", "username", "netid", "login"),
+    *("identifier", "student", "email", "email address", "member", "file", "file name"),
+)
 ASSIGNMENT = ("assignment", "assignment name", "homework")
 UNTIL = ("due", "due date", "new due date", "extended due date", "deadline", "new deadline", "until")
 DAYS = ("days", "extra days", "extension days", "extension (days)")
@@ -42,7 +47,7 @@ def read(paths: dict[str, Path], name: str, graded: list[str]) -> Rules:
         )
     several = len(deadlines) > 1
 
-    def rows(file: str, *needed: tuple[str, ...]) -> Iterator[tuple[Table, Row, str]]:
+    def rows(file: str, *needed: tuple[str, ...]) -> Iterator[tuple[Table, Row, Ids]]:
         if file in paths and paths[file].stat().st_size:
             yield from _rows(paths[file], name, known | deadlines.keys(), warnings, *needed)
 
@@ -52,7 +57,7 @@ def read(paths: dict[str, Path], name: str, graded: list[str]) -> Rules:
         extended_to += [(student, until)] if until else []
         extended_by += [(student, days)] if days else []
     warnings += [
-        f"The extension for {student} until {until:%Y-%m-%d %H:%M} ends before the deadline: ignored."
+        f"The extension for {student[0]} until {until:%Y-%m-%d %H:%M} ends before the deadline: ignored."
         for student, until in extended_to
         if deadline and deadline.local(until) < deadline.local(deadline.due)
     ]
@@ -63,11 +68,13 @@ def read(paths: dict[str, Path], name: str, graded: list[str]) -> Rules:
         for table, row, student in rows("timestamps.csv", SUBMITTED)
         if (time := _moment(table, row, SUBMITTED, several))
     ]
-    teams: dict[str, str] = {}
+    teams: dict[Ids, str] = {}
+    spellings: dict[str, str] = {}
     for table, row, student in rows("teams.csv", TEAM):
-        team = row[table.column(*TEAM)]
+        typed = row[table.column(*TEAM)]
+        team = spellings.setdefault(_plain(typed), typed)
         if team and teams.setdefault(student, team) != team:
-            raise table.error(row, f"{student} is in both {teams[student]} and {team}. Keep one.")
+            raise table.error(row, f"{student[0]} is in both {teams[student]} and {team}. Keep one.")
     return Rules(
         deadline,
         tuple(extended_to),
@@ -93,13 +100,13 @@ def changes(before: Rules, after: Rules) -> Iterator[str]:
 
 
 def _extensions(rules: Rules) -> set[str]:
-    return {f"{student} until {time}" for student, time in rules.extended_to} | {
-        f"{student} by {number(days)} days" for student, days in rules.extended_by
+    return {f"{student[0]} until {time}" for student, time in rules.extended_to} | {
+        f"{student[0]} by {number(days)} days" for student, days in rules.extended_by
     }
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "-", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def _deadlines(path: Path) -> dict[str, Deadline]:
@@ -152,21 +159,22 @@ def _deadline(common: dict[str, Any], own: dict[str, Any]) -> Deadline:
 
 def _rows(
     path: Path, name: str, known: set[str], warnings: list[str], wanted: tuple[str, ...]
-) -> Iterator[tuple[Table, Row, str]]:
+) -> Iterator[tuple[Table, Row, Ids]]:
     """The rows that concern this assignment, each with its student."""
     table = tables.read(path, STUDENT + wanted)
     for headings in STUDENT, wanted:
         if table.column(*headings) is None:
             raise UserError(f"{path} needs a column with one of these headings: {', '.join(headings)}.")
-    students, assignments = table.column(*STUDENT), table.column(*ASSIGNMENT)
+    students, assignments = [table.column(heading) for heading in STUDENT], table.column(*ASSIGNMENT)
     for row in table.rows:
         assignment = _plain(row[assignments])
         if assignment and assignment not in known:
             warnings.append(f"{path.name} names {row[assignments]}, which is no assignment known here.")
         elif assignment in ("", _plain(name)):
-            if not row[students]:
+            ids = tuple(row[column] for column in students if row[column])
+            if not ids:
                 raise table.error(row, "there is no student in this row. Fill it in, or delete the row.")
-            yield table, row, row[students]
+            yield table, row, ids
 
 
 def _moment(table: Table, row: Row, headings: tuple[str, ...], several: bool) -> datetime | None:

@@ -14,6 +14,8 @@ from autograder.gradebook.database import digest
 FILES = ("deadlines.toml", "extensions.csv", "timestamps.csv", "teams.csv")
 DEFAULT_FOLDER = Path("class")
 
+Ids = tuple[str, ...]  # all that one row of a file calls a student, the likeliest id first
+
 
 @dataclass(frozen=True)
 class Deadline:
@@ -48,13 +50,13 @@ class Deadline:
 
 @dataclass(frozen=True)
 class Rules:
-    """What the files say of one assignment. Students are named as the files name them."""
+    """What the files say of one assignment."""
 
     deadline: Deadline | None = None
-    extended_to: tuple[tuple[str, datetime], ...] = ()
-    extended_by: tuple[tuple[str, float], ...] = ()  # days
-    timestamps: tuple[tuple[str, datetime], ...] = ()
-    teams: tuple[tuple[str, str], ...] = ()  # student, team
+    extended_to: tuple[tuple[Ids, datetime], ...] = ()
+    extended_by: tuple[tuple[Ids, float], ...] = ()  # days
+    timestamps: tuple[tuple[Ids, datetime], ...] = ()
+    teams: tuple[tuple[Ids, str], ...] = ()  # student, team
     warnings: tuple[str, ...] = ()
 
 

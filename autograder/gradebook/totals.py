@@ -76,7 +76,7 @@ def _standing(
         _question(q, results.get(q.id), marks.get(q.id), owner.attempt, work.answers.get(q.id))
         for q in assignment.questions
     )
-    max_score = round(sum(q.points for q in questions), 4)
+    max_score = round(assignment.out_of or sum(q.points for q in questions), 4)
     total = marks.get(TOTAL)
     override = total.points if total else None
     unscored = [q for q in questions if q.score is None and override is None]
@@ -110,8 +110,8 @@ def _standing(
             ).fetchall()
             reasons = [reason for reason in dict.fromkeys(reasons) if (reason,) not in accepted]
         status = "review" if reasons else "pending" if waiting else "graded"
-        autograded = round(sum(q.score or 0 for q in questions if not q.written), 4)
-        raw = round(sum(q.score or 0 for q in questions), 4) if override is None else override
+        autograded = _total(assignment, sum(q.score or 0 for q in questions if not q.written))
+        raw = _total(assignment, sum(q.score or 0 for q in questions)) if override is None else override
         if deadline and override is None:
             penalty = round(min(max(raw, 0), deadline.penalty(days_late, max_score)), 4)
         score = round(raw - penalty, 4)
@@ -142,6 +142,13 @@ def _standing(
         unmatched=bool(cohort.people) and member.person is None,
         page="" if status == "missing" else page_name(member.student, clashes),
     )
+
+
+def _total(assignment: Assignment, earned: float) -> float:
+    possible = sum(question.points for question in assignment.questions)
+    if assignment.pass_share is not None:  # less a margin for the rounding of each question's score
+        earned = possible if earned >= assignment.pass_share * possible - 1e-5 else 0
+    return round(earned * assignment.out_of / possible if assignment.out_of and possible else earned, 4)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from autograder.model import (
     RubricItem,
     Submission,
 )
+from tests.support import markdown
 
 RUBRIC = (RubricItem(1.5, "Names the leak"), RubricItem(2.5, "Gives the fix"))
 QUESTIONS = (Question("code", 6), Question("why", 4, written=True, prompt="Why?", rubric=RUBRIC))
@@ -55,3 +56,8 @@ def declare(book, **files):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
     gradebook.use_class_folder(book, folder)
     return folder
+
+
+def answered(text):
+    """The cell that answers the tiny course's written question."""
+    return markdown(f"**Your answer to `why`:**\n\n{text}")

@@ -76,6 +76,7 @@ def test_an_overridden_total_is_final(book):
         "Student\tExtension\nzoé\t2 days\n".encode("utf-16"),
         "sep=;\nStudent;Extension\nzoé;2026-03-04\n",
         "email,date,days\none@example.edu,2026-03-20,2\nother,2026-03-20,0\n",
+        "Student,E-mail,Days\nStudent One,one@example.edu,2\n",
         "student,date,time\nzoé,2026-03-04,12:00\nother,2026-03-03,23:59\n",
         "assignment,student,days\nHW,zoé,2\nnext,other,9\n",
     ],
@@ -200,7 +201,7 @@ def test_a_team_shares_one_mark_one_extension_and_one_turn_with_the_marker(book)
 
 
 def test_a_team_may_hand_in_under_its_name(book):
-    declare(book, teams="student,team\ns1,red\ns2,red\n")
+    declare(book, teams="student,team\ns1,red\ns2,Red\n")
     grade(book, "red", 5)
     assert marks(book) == {"s1": ("graded", 5), "s2": ("graded", 5)}
 
@@ -212,3 +213,18 @@ def test_a_team_whose_last_word_is_unclear_is_for_review(book):
     grade(book, "b1", 4)
     book.hand_in(Submission("b2", "hw", unreadable="It is a PDF."))
     assert list(marks(book).values()) == [("review", 3)] * 2 + [("review", 4)] * 2
+
+
+def test_teams_on_a_class_list_share_a_mark_unless_they_worked_apart(book):
+    book.set_roster("hw", [Person(id, team=id[0]) for id in ("a1", "a2", "b1", "b2")])
+    for student, score in ("a1", 5), ("b1", 4), ("b2", 3):
+        grade(book, student, score, at="2026-03-01 12:00")
+    assert [score for _, score in marks(book).values()] == [5, 5, 4, 3]
+    assert "teams b, members handed in different work" in gradebook.warnings(book, "hw", [])[0]
+
+
+def test_ids_are_found_as_spreadsheets_respell_them(book):
+    declare(book, deadlines=DEADLINE, extensions="student,days\n7,2\nzoe\u0301,2\nann,2\n")
+    for student in "007", "Zoé", "ann", "Ann":
+        grade(book, student, at="2026-03-04 12:00")
+    assert [student for student, (_, score) in marks(book).items() if score < 6] == ["Ann"]
