@@ -2,11 +2,16 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from autograder.engine import Engine, cores
 from autograder.gradebook import Gradebook
 from autograder.model import Assignment, Submission
+from autograder.peers import imports
+
+if TYPE_CHECKING:
+    from autograder.engine.cluster import Cluster
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,10 @@ def grade(
     if not attempts:
         return 0
     progress(0, len(attempts))
+    if not assignment.handouts:  # nor a solution, so only the class can tell what to import
+        everyone = book.ungraded(replace(assignment, version=""))
+        sample = everyone[:: -(-len(everyone) // imports.SAMPLE)]
+        assignment = imports.from_class(assignment, map(book.submission, sample))
     with _engine(assignment, options, len(attempts)) as engine:
         results = engine.grade((attempt, book.submission(attempt)) for attempt in attempts)
         with contextlib.closing(results):
@@ -50,5 +59,9 @@ def grade(
     return len(attempts)
 
 
-def _engine(assignment: Assignment, options: Options, submissions: int) -> Engine:
+def _engine(assignment: Assignment, options: Options, submissions: int) -> "Engine | Cluster":
+    if options.scheduler:
+        from autograder.engine.cluster import Cluster
+
+        return Cluster(assignment, options.scheduler, options.allow_unconfined)
     return Engine(assignment, min(options.jobs or cores(), submissions), options.allow_unconfined)

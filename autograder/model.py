@@ -95,11 +95,15 @@ class Assignment:
     source: Path  # the private folder or zip that `marker` reads
     files: dict[str, bytes] = field(default_factory=dict)  # put in every scratch folder, by relative path
     imports: tuple[str, ...] = ()  # modules for the warm parent to load
+    preloads: tuple[str, ...] = ()  # more of them, which may be missing
     limits: Limits = Limits()
     python: str = ""  # the interpreter for students' code, if not this one
     private: tuple[Path, ...] = ()  # must stay unreadable, even if inside Python's own folders
     solution: tuple[str, ...] = ()  # the reference's code cells, in our format
     seed: int = 0  # of the hidden inputs, in our format
+    spec: bytes = b""  # the tests, in a peer's format, as `marker` reads them
+    out_of: float | None = None  # what the total is scaled to, in otter's format
+    pass_share: float | None = None  # in otter's format: this share of the points earns all, and less none
 
 
 # What it earned

@@ -1,14 +1,16 @@
 """Reads rosters, extension lists and LMS sheets as spreadsheets save them, and values as people type them."""
 
+import contextlib
 import csv
 import io
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from autograder.errors import UserError
 
@@ -168,6 +170,11 @@ def moment(text: str, *, end_of_day: bool = False) -> datetime:
     from dateutil import parser
 
     typed = " ".join(text.split())
+    before, _, place = typed.rpartition(" ")
+    if re.fullmatch(r"[A-Za-z]+/[\w/+-]+", place):  # Europe/Paris, as in nbgrader's timestamps
+        with contextlib.suppress(LookupError, OSError):
+            zone = ZoneInfo(place)
+            return moment(before, end_of_day=end_of_day).replace(tzinfo=zone).astimezone(UTC)
     # People mean "ahead of UTC" by UTC+2, where dateutil follows POSIX and reads it as behind.
     text = re.sub(r"(?i)\b(?:UTC|GMT) ?(?=[+-]\d)", "", typed)
     text = re.sub(r"(?i)(?<= )(\d\d?)[.h](\d\d)(?=$| ?[ap]m| [+-])", r"\1:\2", text)  # 17.30, 17h30
@@ -182,8 +189,8 @@ def moment(text: str, *, end_of_day: bool = False) -> datetime:
             for default, day_first in ((datetime(2000, 1, 1), False), (datetime(2004, 3, 3, 1), True))
         )
         one.utcoffset()  # raises for an offset of a day or more
-    except LookupError as zone:
-        raise ValueError(f'"{typed}" names the zone {zone}; write its offset, such as -05:00') from None
+    except LookupError as name:
+        raise ValueError(f'"{typed}" names the zone {name}; write its offset, such as -05:00') from None
     except (ValueError, ArithmeticError):
         raise ValueError(f'"{typed}" is not a date; {_DATE_FORM}') from None
     if one.date() != other.date():

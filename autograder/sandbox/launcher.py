@@ -35,9 +35,10 @@ class Launcher:
         if not hello:
             raise UserError(f"{python} stopped while starting up. It has to be Python 3.9 or later.")
         for name, error in hello["missing"]:
-            raise UserError(
-                f"{assignment.name} needs {name}, which {python} cannot import ({error}). Install it."
-            )
+            if name in assignment.imports:
+                raise UserError(
+                    f"{assignment.name} needs {name}, which {python} cannot import ({error}). Install it."
+                )
         private = (assignment.source, *assignment.private)
         self._ruleset = (
             [landlock.ruleset(self.scratch, hello["prefixes"], hello["path"], private)] if abi else []

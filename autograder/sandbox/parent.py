@@ -44,7 +44,7 @@ def require_confinement() -> None:
     ]
     if lacking:
         raise UserError(
-            f"This machine offers no {' and no '.join(lacking)}, so students' code could read or change your files. "
+            f"This machine offers no {' and no '.join(lacking)}, so students' code cannot be confined. "
             "Grade on Linux 5.13 or later with libseccomp (on Windows use WSL2, on macOS a Linux container), "
             "or pass --allow-unconfined to accept the risk."
         )
@@ -52,7 +52,7 @@ def require_confinement() -> None:
 
 @contextlib.contextmanager
 def warm_parent(assignment: Assignment, lanes: int) -> Iterator[list[Lane]]:
-    """Gives lanes at once, while the libraries still load. Their user closes them, which ends their sandboxes."""
+    """Gives lanes at once, while the libraries still load. Closing a lane ends its sandbox."""
     with contextlib.ExitStack() as stack:
         folder = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
         stack.callback(scratch.remove, folder)
@@ -60,10 +60,11 @@ def warm_parent(assignment: Assignment, lanes: int) -> Iterator[list[Lane]]:
         ours, theirs = zip(*(socket.socketpair() for _ in range(lanes)), strict=True)
         fds = [end.fileno() for end in theirs]
         python = os.path.abspath(assignment.python or sys.executable)
+        imports = (*assignment.imports, *assignment.preloads)
         inside = str(Path(__file__).with_name("inside"))
         try:
             process = subprocess.Popen(
-                [python, "-c", BOOTSTRAP, inside, json.dumps([fds, str(folder), assignment.imports])],
+                [python, "-c", BOOTSTRAP, inside, json.dumps([fds, str(folder), imports])],
                 env=_environment(python, folder),
                 cwd=folder,
                 pass_fds=fds,

@@ -22,6 +22,7 @@ class Step:
     source: str
     show: bool = False  # draw its figures and give its last value, which both take time
     seconds: float | None = None  # in place of the assignment's limit
+    lenient: bool = False  # even in a strict session
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Session:
     ) -> None:
         self.launcher, self.steps, self.files, self.strict = launcher, steps, files, strict
         self.clock = Clock(launcher.limits)
+        self.step = 0  # the one that is running
         self._cuts: dict[int, _Cut] = {}
         self._pins: dict[str, Any] = {}
         self._sandbox: Sandbox | None = None
@@ -90,11 +92,17 @@ class Session:
                 if cut.stop.timed_out and not {*cut.stop.stack} & {*stand_ins}
             }
 
+    def remote(self) -> Remote:
+        """The notebook's own process, which keeps what is done to it for as long as it lives."""
+        if not self.alive:
+            self.run()
+        assert self._sandbox
+        return self._sandbox.remote
+
     @contextlib.contextmanager
     def question(self, last: bool = False) -> Iterator[Remote]:
         """The notebook as its cells left it. Nothing done here reaches the next question."""
-        if not self.alive:
-            self.run()
+        self.remote()
         sandbox = self._sandbox
         assert sandbox
         files = sandbox.files
@@ -125,7 +133,8 @@ class Session:
         return ran
 
     def _run_step(self, sandbox: Sandbox, i: int) -> Ran | None:
-        step, cut = self.steps[i], self._cuts.get(i)
+        self.step, step, cut = i, self.steps[i], self._cuts.get(i)
+        strict = self.strict and not step.lenient
         stopped = str(cut.stop) if cut else ""
         if cut and cut.statement is None:
             return Ran(stopped=stopped)
@@ -137,7 +146,7 @@ class Session:
         sandbox.forget_trail()
         try:
             try:
-                arguments = (f"<cell {i}>", step.source, cut and cut.statement, room, step.show, self.strict)
+                arguments = (f"<cell {i}>", step.source, cut and cut.statement, room, step.show, strict)
                 reply = convert(sandbox.remote.request("run", *arguments), _Reply | None)
             except (Garbled, Raised):
                 raise Stopped(GARBLED) from None
@@ -154,10 +163,7 @@ class Session:
         for kind, data in outputs[:200]:
             if isinstance(data, bytes if kind == "image" else str) and len(data) <= self._room:
                 self._room -= len(data)
-                image = isinstance(data, bytes)
-                kept.append(
-                    Output(
-                        kind, "data:image/png;base64," + base64.b64encode(data).decode() if image else data
-                    )
-                )
+                if isinstance(data, bytes):
+                    data = "data:image/png;base64," + base64.b64encode(data).decode()
+                kept.append(Output(kind, data))
         return tuple(kept)

@@ -65,8 +65,11 @@ def serve(channel: socket.socket, trail: int, shell: Shell, plan: dict[str, Any]
         shell.pins.update(stand_ins)
         shell.namespace.update(stand_ins)
 
+    def inside(module: str, function: str, args: tuple[Any, ...]) -> Any:
+        return getattr(sys.modules[f"{__package__}.{module}"], function)(*args)
+
     calls = Calls(shell.namespace, ask)
-    calls.actions.update(run=shell.run, pin=pin)
+    calls.actions.update(run=shell.run, pin=pin, inside=inside)
     shell.home = tempfile.tempdir = plan["scratch"]
     sys.path.insert(0, shell.home)
     _leave_a_trail(trail, shell)

@@ -1,0 +1,1 @@
+"""nbgrader's and otter-grader's formats: grading them on our engine, and exporting to them."""
