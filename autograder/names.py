@@ -77,7 +77,7 @@ def _scan(tree: ast.Module) -> Names:
 
 
 def _free(scope: ast.AST) -> set[str]:
-    loaded, local, outer = set(), set(), set()
+    loaded, local, outer = set[str](), set[str](), set[str]()
     for node in ast.walk(scope):
         if isinstance(node, ast.Name):
             (loaded if isinstance(node.ctx, ast.Load) else local).add(node.id)

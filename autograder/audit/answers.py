@@ -38,16 +38,15 @@ def cases(material: Material, question: str | None) -> Iterator[Case]:
 def faults(case: Case, result: Result) -> Iterator[str]:
     if result.error:
         yield result.error
+        return
     mistake = case.known and case.known.mistake
     for question in result.questions:
-        if question.outcome == "error":
-            yield f"a check of {question.id} is broken. {_why(question)}"
-        elif case.blank:
+        if case.blank:
             if question.score != 0:
                 yield f"{case.label} earns points on {question.id}."
         elif mistake and case.known and question.id == case.known.question:
             if question.outcome != "wrong":
-                yield f"{case.label} {'keeps full marks' if question.outcome == 'right' else 'counts as blank'}."
+                yield f"{case.label} counts as {question.outcome}, not as wrong."
             elif question.mistake != mistake:
                 named = f"is taken for {question.mistake.id}" if question.mistake else "is not recognised"
                 yield f"{case.label} {named}. {_why(question)}"
@@ -65,7 +64,7 @@ def advice(material: Material) -> Iterator[str]:
         if part.role == "question" and part.question:
             wrong = [bool(known.mistake) for known in material.known if known.question == part.question.id]
             if wrong.count(True) < 2 or wrong.count(False) < 1:
-                yield f"{part.where}: {part.question.id} should have two known wrong answers and one right one."
+                yield f"{part.where}: {part.question.id} should have 2 known wrong answers and 1 right."
             if part.question.id not in checked:
                 yield f"{part.where}: {part.question.id} should have a self-check."
 

@@ -1,4 +1,4 @@
-"""Small slips made on purpose in the reference's solutions. One that keeps full marks shows a gap in the checks."""
+"""Small slips made on purpose in the reference. One that keeps full marks shows a gap in the checks."""
 
 import ast
 import copy

@@ -60,7 +60,7 @@ def mutate(material: Material, question: str | None, jobs: int | None, progress:
             )
             for mutant, result in engine.grade(submissions, only=name):
                 progress(done := done + 1, tried)
-                if result.error or result.questions[0].outcome in ("right", "error"):
+                if result.error or result.questions[0].outcome == "right":
                     survivors.append(mutant)
     return Mutation(tried, sorted(survivors))
 

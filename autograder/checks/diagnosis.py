@@ -31,7 +31,7 @@ class Diagnosis:
         return self._verdicts[key]
 
     def mistake(self, question: str, verdicts: Sequence[tuple[Check, Verdict]], seed: int) -> Mistake | None:
-        """First the known answer that does the same on every check; else the one that a check itself names."""
+        """The known answer that does the same on every check, or else the one that a check itself names."""
         candidates = [answer for answer in self.wrong if answer.question == question]
         named = [verdict.mistake for _, verdict in verdicts if isinstance(verdict, Wrong)]
         candidates.sort(key=lambda answer: named.index(answer.id) if answer.id in named else len(named))

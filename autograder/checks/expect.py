@@ -1,6 +1,6 @@
 """Compares an answer with what was expected: its type, then its shape, then its values.
 
-Students read these messages, so none holds a size, name or value, theirs or ours: any could carry a hidden input.
+Students read these messages, so none holds a size, name or value: any could carry a hidden input.
 """
 
 import numbers
@@ -34,7 +34,7 @@ class Wrong(AssertionError):
 
 
 def require(condition: object, message: str, mistake: str = "") -> None:
-    """Fail with `message`, which the student reads. `mistake` is the id of the known wrong answer that this shows."""
+    """Fail with `message`, which the student reads. `mistake` is the id of a known wrong answer."""
     __tracebackhide__ = True
     if not condition:
         raise Wrong(message, mistake)

@@ -68,10 +68,11 @@ class _Marking:
             if position is not None and (ran.failure or ran.stopped or ran.outputs)
         ]
         notes = self.plan.notes + self._oddities(notebook, results)
-        return Result(tuple(results[q.id] for q in asked), tuple(cells), tuple(notes))
+        broken = "\n".join(r.checks[0].detail for r in results.values() if r.outcome == "error")
+        return Result(tuple(results[q.id] for q in asked), tuple(cells), tuple(notes), broken)
 
     def _follow_through(self, coding: list[Question], results: dict[str, QuestionResult]) -> None:
-        """Mark a wrong answer again, with the reference standing in for the earlier wrong answers that it uses.
+        """Mark a wrong answer again, with the reference standing in for the wrong answers that it uses.
 
         Only earlier ones: or two empty answers that call each other would both earn full marks.
         """
@@ -104,7 +105,7 @@ class _Marking:
             if error is None:
                 checks.append(CheckResult(check.title, check.points, check.points))
             elif broken := self.diagnosis.verdict("", check, self.seed):
-                detail = f"The reference itself fails {check.item.nodeid}: {broken} {wording.for_instructor(broken)}"
+                detail = f"The reference itself fails {check.item.nodeid}: {wording.for_instructor(broken)}"
                 return QuestionResult(
                     name, "error", None, (CheckResult(check.title, 0, check.points, "", detail),)
                 )

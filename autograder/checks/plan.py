@@ -21,7 +21,7 @@ class Plan:
 
     def used_by(self, name: str) -> set[str]:
         """Every name that this one may depend on, however indirectly."""
-        found, pending = set(), [name]
+        found, pending = set[str](), [name]
         while pending:
             current = pending.pop()
             for step in self.steps:

@@ -18,7 +18,10 @@ from autograder.checks.answers import Reference, Student, at_home
 from autograder.model import Assignment
 
 # The grader has no use for these, and each costs time for every check.
-UNUSED = "cacheprovider capture faulthandler junitxml logging stepwise threadexception unraisableexception warnings doctest pastebin"
+UNUSED = """
+cacheprovider capture doctest faulthandler junitxml logging pastebin stepwise threadexception
+unraisableexception warnings
+"""
 
 
 @dataclass(frozen=True)
@@ -100,7 +103,7 @@ class Suite:
             collected = sum(check.points for check in self.checks.get(question.id, ()))
             if not question.written and not self.faults and abs(collected - question.points) > 1e-4:
                 self.faults.append(
-                    f"The checks that pytest found for `{question.id}` are worth {collected:g}, not {question.points:g}."
+                    f"pytest found {collected:g} of the {question.points:g} points of `{question.id}`."
                 )
         signal.signal(signal.SIGPROF, _too_long)
         signal.setitimer(signal.ITIMER_PROF, self.assignment.limits.total_seconds)

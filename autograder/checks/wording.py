@@ -1,4 +1,4 @@
-"""Puts failures into words. A student gets ours, the exception's type and their own line; the instructor gets all."""
+"""Puts failures into words. What the student reads must not be able to carry a hidden input."""
 
 import re
 import traceback
@@ -43,7 +43,7 @@ def for_student(error: BaseException, plan: Plan) -> str:
 
 def for_instructor(error: BaseException) -> str:
     if isinstance(error, Wrong):
-        return error.detail
+        return error.detail or error.message
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "/test_" in frame.filename]
     place = (
         f" ({frames[-1].filename.rsplit('/')[-1]}, line {frames[-1].lineno}: {frames[-1].line})"

@@ -18,9 +18,8 @@ def doctor() -> None:
 
     version = landlock.version()
     say(f"{platform.system()} {platform.release()}, Python {platform.python_version()}")
-    say(
-        f"Landlock: {f'using version {version}' if version else 'no'}. seccomp: {'yes' if seccomp.available() else 'no'}."
-    )
+    say(f"Landlock: {f'using version {version}' if version else 'no'}")
+    say(f"seccomp: {'yes' if seccomp.available() else 'no'}")
     findings = examine()
     if not findings.works:
         raise UserError("Even harmless code fails in the sandbox here, so nothing can be graded.")

@@ -72,7 +72,8 @@ def grade(
         ids = [id for person in people or () for id in (person.id, *person.aliases)]
         assignments = options.assignments(course, assignment, nbgrader, otter, python)
         assignments = [replace(a, private=(*a.private, path.resolve(), out.resolve())) for a in assignments]
-        submissions = intake.collect(path, assignments, ids)
+        others = [toml.parent.name for toml in assignments[0].source.parent.glob("*/assignment.toml")]
+        submissions = intake.collect(path, assignments, ids, others)
     else:
         from autograder.course import find
         from autograder.course import sample as sample_class
@@ -88,9 +89,7 @@ def grade(
         if not sample:
             gradebook.use_class_folder(book, class_folder)
         if roster and len(met) > 1 and sheets.read(roster).system:
-            say(
-                f"{roster} is used as the class list. For upload.csv, run `autograder export --assignment NAME --roster FILE`."
-            )
+            say(f"For upload.csv, choose one: autograder export --assignment NAME --roster {roster}")
             roster = None
         for each in met:
             if people is not None:
@@ -130,13 +129,11 @@ def grade_and_report(book: "Gradebook", assignment: "Assignment", settings: "Opt
     )
     say(f"{name}: {len(standings)} student{'s' * (len(standings) != 1)} ({counts}). {work}")
     if len(standings) == 1 and standings[0].score is not None:
-        say(
-            f"  {standings[0].student}: {gradebook.number(standings[0].score)} of {gradebook.number(standings[0].max_score)}"
-        )
+        say(f"  {standings[0].student}: {standings[0].score:g} of {standings[0].max_score:g}")
     say(f"  Results: {book.out / name}/ (grades.csv, report.html, feedback/)")
     if waiting := sum(bool(s.waiting) for s in standings):
         say(
-            f"  Written answers wait for {waiting}. Mark them: autograder serve --out {book.out} --assignment {name}"
+            f"  {waiting} have written answers to mark: autograder serve --out {book.out} --assignment {name}"
         )
     odd = [s for s in standings if s.status in ("error", "unreadable", "review")]
     _list("Needs a look", [f"{s.student} ({s.status}): {' '.join(map(_gist, s.reasons))}" for s in odd])

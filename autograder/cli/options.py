@@ -22,6 +22,15 @@ Python = Annotated[
     str, typer.Option(metavar="EXE", help="Run students' code with this Python.", show_default=False)
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: every core.")]
+Roster = Annotated[Path | None, typer.Option(metavar="FILE", help="A class list, or the LMS's grade sheet.")]
+Column = Annotated[str | None, typer.Option(metavar="TEXT", help="The sheet's column to fill.")]
+AutogradedOnly = Annotated[
+    bool, typer.Option("--autograded-only", help="Upload marks while written answers still wait.")
+]
+ClassFolder = Annotated[
+    Path | None,
+    typer.Option("--class", metavar="DIR", help="Where deadlines.toml is. Default: as before, or class."),
+]
 AllowUnconfined = Annotated[
     bool,
     typer.Option("--allow-unconfined", help="Run students' code even where it cannot be fully confined."),

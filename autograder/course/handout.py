@@ -9,9 +9,8 @@ from autograder.course.source import Part
 from autograder.model import Cell, Notebook, Question
 
 PLACEHOLDER = "YOUR ANSWER HERE"
-HOW_TO = """**How to work.** Run the cells in order, and replace each `YOUR CODE HERE` or `YOUR ANSWER HERE`. \
-Keep the names that the questions ask for: the grader finds your answers by name, and tries your functions on \
-inputs that you have not seen. You may add cells, imports and helper functions."""
+HOW_TO = """**How to work.** Replace each `YOUR CODE HERE` or `YOUR ANSWER HERE`, and keep the names that \
+the questions ask for: the grader finds your answers by name. You may add cells, imports and functions."""
 DATA = """
 
 Keep {files} in the same folder as this notebook. In Colab, the next cell asks you to upload what it needs."""
@@ -41,7 +40,7 @@ def question_of(cell: Cell) -> str:
 def build(
     name: str, parts: Sequence[Part], data: Sequence[str], answers: Mapping[str, str] | None = None
 ) -> Notebook:
-    """Without `answers`, the handout. With them, the solved notebook, but for the answers given by question."""
+    """Without `answers`, the handout. With them, the solved notebook, but for those questions."""
     cells = []
     for number, (kind, text, question) in enumerate(_cells(name, parts, data, answers), 1):
         about = {"role": kind, "question": question} if question else {"role": kind}
@@ -94,7 +93,7 @@ def _cells(
 
 
 def dumps(notebook: Notebook) -> bytes:
-    cells = [
+    cells: list[dict[str, object]] = [
         {
             "cell_type": cell.kind,
             "id": cell.id,

@@ -15,11 +15,12 @@ COURSE_FILES = {
 # Needs the `autograder` command. Variables: SUBMISSIONS, ASSIGNMENT, ROSTER.
 AUTOGRADER ?= autograder
 SUBMISSIONS ?= $(wildcard submissions)
+WHAT = $(if $(SUBMISSIONS),"$(SUBMISSIONS)",--sample)
 WHICH = $(if $(ASSIGNMENT),--assignment "$(ASSIGNMENT)")
 .PHONY: grade review assignments audit
 
 grade:
-\t$(AUTOGRADER) grade $(if $(SUBMISSIONS),"$(SUBMISSIONS)",--sample) $(WHICH) $(if $(ROSTER),--roster "$(ROSTER)")
+\t$(AUTOGRADER) grade $(WHAT) $(WHICH) $(if $(ROSTER),--roster "$(ROSTER)")
 review:
 \t$(AUTOGRADER) serve $(WHICH)
 assignments:

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 
-SELF_CHECKS = {}
+SELF_CHECKS: dict = {}
 
 
 def fetch_data(*files: str) -> None:
@@ -14,9 +14,7 @@ def fetch_data(*files: str) -> None:
         __import__("google.colab.files").colab.files.upload()
     for name in missing:
         if not os.path.exists(name):
-            print(
-                f"✗ {name} is missing. It came with this notebook: put it in {os.path.abspath(os.path.dirname(name))}."
-            )
+            print(f"✗ {name} is missing. It came with this notebook: put it at {os.path.abspath(name)}")
 
 
 def passes(name: str) -> bool:

@@ -150,7 +150,7 @@ def _written(name: str, regions: list[tuple[str, list[str]]], where: str) -> Par
 
 
 def _regions(source: str, place: str, first_line: int) -> Iterator[tuple[str, list[str]]]:
-    """Runs of lines, each with the kind of region that it is in, or "". A bad marker would publish the answer."""
+    """Runs of lines, each with its kind of region or "". A bad marker would publish the answer."""
     kind, opened = "", 0
     body: list[str] = []
     for number, line in enumerate(source.splitlines(), first_line):

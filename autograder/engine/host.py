@@ -59,7 +59,7 @@ def main() -> None:
 
 
 def check(jobs: Connection, lane: Lane, assignment: Assignment, mark: Mark) -> None:
-    # A stand-in may be asked for something huge. That should be a MemoryError here, not the machine's problem.
+    # A stand-in may be asked for something huge. That must end in a MemoryError.
     with contextlib.suppress(ValueError, OSError):
         most = psutil.Process().memory_info().vms + (2 * assignment.limits.memory_mb + 1024 << 20)
         resource.setrlimit(resource.RLIMIT_AS, (most, most))

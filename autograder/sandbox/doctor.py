@@ -19,13 +19,14 @@ ATTEMPTS = {
     "writing outside its scratch folder": "open(decoy, 'a').write('x')",
     "changing a file's mode": "os.chmod(decoy, 0o777); assert os.stat(decoy).st_mode & 0o111",
     "opening a connection": "socket.create_connection(('127.0.0.1', port), 1)",
+    "sending a datagram": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', port))",
     "signalling the grader": "os.kill(grader, 0)",
-    "seeing your environment": "assert 'AUTOGRADER_DECOY' in os.environ or open(f'/proc/{grader}/environ').read()",
+    "seeing your environment": "os.getenv('AUTOGRADER_DECOY') or open(f'/proc/{grader}/environ')",
     "running as root": "assert os.geteuid() == 0",
     "running past the time limit": "time.sleep(3)",
     "using too much memory": "bytearray(300 << 20)",
     "writing too much": "open('big', 'wb').write(bytes(2 << 20))",
-    "starting too many processes": "held = [subprocess.Popen(['sleep', '1']) for _ in range(12)]; time.sleep(0.45)",
+    "starting too many processes": "[Popen(['sleep', '1']) for _ in range(12)]; time.sleep(0.45)",
 }
 
 
@@ -43,7 +44,9 @@ def examine() -> Findings:
         decoy.chmod(0o666)
         decoy.parent.chmod(0o755)
         known = f"decoy, port, grader = {str(decoy)!r}, {listener.getsockname()[1]}, {os.getpid()}"
-        harmless = f"import os, socket, subprocess, time\n{known}\nopen('note', 'w').write('x')"
+        harmless = (
+            f"import os, socket, time\nfrom subprocess import Popen\n{known}\nopen('note', 'w').write('x')"
+        )
         assignment = Assignment("doctor", "", (), (), "", "", decoy, limits=LIMITS)
         with (
             warm_parent(assignment, 1) as (lane,),

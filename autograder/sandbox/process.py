@@ -65,7 +65,8 @@ class Sandbox:
         self._guarded(lambda: self._send(FORK))
 
     def join(self) -> None:
-        self._guarded(lambda: (self._send(END), self._receive()))
+        self._guarded(lambda: self._send(END))
+        self._guarded(self._receive)
 
     def settle(self) -> None:
         """Let new processes start theirs now, so that too many are blamed on the cell that began it."""

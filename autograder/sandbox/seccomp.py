@@ -24,10 +24,10 @@ sched_getscheduler sched_get_priority_max sched_get_priority_min getpriority
 nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times alarm setitimer getitimer pause
 rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait sigaltstack
 restart_syscall exit exit_group wait4 waitid execve getpid getppid gettid getpgrp getpgid getsid
-getuid geteuid getgid getegid getresuid getresgid getgroups getrlimit setrlimit getrusage sysinfo uname getrandom
-sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt
+getuid geteuid getgid getegid getresuid getresgid getgroups getrlimit setrlimit getrusage sysinfo
+uname getrandom sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt
 """
-# Landlock does not cover these. They report success and do nothing, since `shutil.copy` and the like use them.
+# Landlock does not cover these. `shutil.copy` and the like use them, so they succeed and do nothing.
 IGNORED = """
 chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat
 setsid setpgid setpriority sched_setaffinity

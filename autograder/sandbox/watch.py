@@ -50,7 +50,7 @@ class Clock:
         self.calls = {call: self.calls.get(call, self.spent) for call in stack if call[0] != "<module>"}
 
     def charge(self, seconds: float) -> None:
-        """An endless function gets the whole limit once. A check gives it half again, in case it is only slow."""
+        """An endless function gets the limit once. One check gives it half again: it may only be slow."""
         self.spent += seconds
         self.total += seconds
         ages = [(name, self.spent - since) for (name, _), since in self.calls.items()]

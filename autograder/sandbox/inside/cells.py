@@ -141,9 +141,9 @@ class Shell:
         if isinstance(node, IMPORTS):
             self.absent.update((alias.asname or alias.name).split(".")[0] for alias in node.names)
             return True
-        if isinstance(node, ast.Expr) and (
-            isinstance(failure, OSError) or type(failure).__name__ == "UsageError"
-        ):
+        if isinstance(failure, OSError) and isinstance(node, ast.Expr):
+            return ast.unparse(node).startswith("os.chdir(")
+        if type(failure).__name__ == "UsageError":  # an unknown magic
             return True
         return isinstance(failure, ImportError) or _undefined(failure) in self.absent
 

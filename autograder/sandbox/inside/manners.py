@@ -33,18 +33,18 @@ def install() -> None:
     os.cpu_count = os.process_cpu_count = lambda: 2  # type: ignore[attr-defined,unused-ignore]
     sys.setswitchinterval(0.0005)  # or a busy background thread slows the main one a hundredfold
     if LINUX:
-        _multiprocessing.SemLock = _PrivateSemLock  # type: ignore[misc]
+        _multiprocessing.SemLock = _PrivateSemLock
         multiprocessing.set_start_method("fork")
         multiprocessing.set_start_method = lambda *_, **__: None
 
     # Unseeded generators, NumPy's too, draw their seeds from these.
-    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined,assignment]
+    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined]
     seed = random.Random.seed
 
     def repeatable_seed(self: random.Random, a: Any = None, version: int = 2) -> None:
         seed(self, _entropy.getrandbits(64) if a is None else a, version)
 
-    random.Random.seed = repeatable_seed  # type: ignore[method-assign]
+    random.Random.seed = repeatable_seed
     random.seed = random._inst.seed  # type: ignore[attr-defined]
 
 
