@@ -325,6 +325,31 @@ def forward_path(n_steps, X_train, y_train, X_val, y_val):
     return list(zip(chosen, scores))
 
 
+# %% wrong forward_path stale-winner
+# mistake: Once the score starts to fall, no column beats the best of an earlier step, and your code reuses
+# that step's winner.
+# hint: Reset the best score and name at the start of every step.
+def forward_path(n_steps, X_train, y_train, X_val, y_val):
+    chosen, unused, path, best_r2 = [], list(X_train.columns), [], -np.inf
+    for _ in range(n_steps):
+        for name in unused:
+            r2 = validation_r2(chosen + [name], X_train, y_train, X_val, y_val)
+            if r2 > best_r2:
+                best_name, best_r2 = name, r2
+        unused.remove(best_name)
+        chosen.append(best_name)
+        path.append((best_name, best_r2))
+    return path
+
+
+# %% wrong forward_path ignores-arguments
+# mistake: You return columns of the notebook's table whatever table you are given: they are typed in, or come
+# from one of its variables.
+# hint: Use only the names in the def line. The checks pass in other data.
+def forward_path(n_steps, X_train, y_train, X_val, y_val):
+    return [("x2", 0.41), ("x11", 0.858), ("z1_C", 0.908)][:n_steps]
+
+
 # %% wrong forward_path stops-early
 # mistake: Your path ends at the first step without gain.
 # hint: Take exactly n_steps steps. Where to stop is decided later, from the whole path.

@@ -133,15 +133,12 @@ plt.show()
 # %%
 def validation_r2(features, X_train, y_train, X_val, y_val):
     """Return the validation R² of a linear model of these features."""
-
     ### BEGIN SOLUTION
-    def design(X):
-        # With only the column of ones, least squares gives the training mean.
-        return np.column_stack([np.ones(len(X)), *(X[name].to_numpy() for name in features)])
-
-    weights = np.linalg.lstsq(design(X_train), y_train.to_numpy())[0]
+    # With only the column of ones, least squares gives the training mean.
+    fit, new = (np.column_stack([np.ones(len(X)), *(X[name] for name in features)]) for X in (X_train, X_val))
+    weights = np.linalg.lstsq(fit, y_train.to_numpy())[0]
     truth = y_val.to_numpy()
-    return 1 - np.mean((truth - design(X_val) @ weights) ** 2) / truth.var()
+    return 1 - np.mean((truth - new @ weights) ** 2) / truth.var()
     ### END SOLUTION
 
 
@@ -351,10 +348,10 @@ for toy_direction in ["forward", "backward"]:
 
 # %% [markdown]
 # We ask for four columns in each direction, from the training rows alone. Forward takes 4 steps to get there,
-# and backward takes 56, so allow this cell some twenty seconds.
+# and backward takes 56, so allow this cell ten or twenty seconds.
 
 # %%
-train_folds = list(KFold(5, shuffle=True, random_state=0).split(X_train))
+train_folds = list(KFold(3, shuffle=True, random_state=0).split(X_train))
 
 # %% tags=["demo"]
 selected = {"your forward path": list(steps.added[:4])}
@@ -366,9 +363,10 @@ for method, names in selected.items():
     print(f"{method:18} validation R² {results[method]:.2f}  ", ", ".join(names))
 
 # %% [markdown]
-# All three searches find $u$, $v$ and something of the letter, and score about 0.9. But they hardly agree on
-# a single name: among near copies, the winner is decided by noise. Backward selection took far longer, and
-# had to judge its first removals with models that had more columns than rows. It suits narrow tables better.
+# All three searches find $u$, $v$ and the letter, and score 0.9 or a little more. But they mostly pick
+# different names: among near copies, the winner is decided by noise. Backward selection took far longer,
+# and had to judge its first removals with models that had more columns than rows. It suits narrow tables
+# better.
 #
 # Instead of dropping columns, we can keep them all and forbid huge weights. **Ridge** adds a penalty on the
 # sum of the squared coefficients, and **lasso** on the sum of their absolute values. `alpha` sets the

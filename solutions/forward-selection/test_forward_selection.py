@@ -242,11 +242,13 @@ def walk(split):
 
 
 def order_matters(rng):
-    """The last column comes first, and ranking the columns once would give another second step."""
+    """The last column comes first, three steps gain, and ranking once would give another second step."""
     split = draw_split(rng, [2, -2, 1, 3])
     steps = walk(split)
     ranked = sorted(steps[0], key=steps[0].get, reverse=True)
-    if ranked[0] == NAMES[3] and top(steps[1]) != ranked[1] and all(well_apart(s.values()) for s in steps):
+    rising = all(np.diff([max(step.values()) for step in steps[:3]]) > 0)
+    clear = all(well_apart(step.values()) for step in steps)
+    if ranked[0] == NAMES[3] and top(steps[1]) != ranked[1] and rising and clear:
         return split, ranked
 
 
@@ -266,6 +268,9 @@ def test_path(student, reference, rng):
         top(step) for step in walk([part.drop(columns=NAMES[3], errors="ignore") for part in split])
     ]
     require(names != without_last, "The best column is never picked.", mistake="last-column")
+    require(
+        set(names) <= {*NAMES, None}, "The path has columns of another table.", mistake="ignores-arguments"
+    )
     expect(path, "the path").close_to(reference.forward_path(3, *split))
 
 
@@ -351,7 +356,7 @@ def names_from(result):
 def test_sfs(student, reference, rng):
     """Keeps as many columns as asked, on a table you have not seen"""
     # Left to itself, the selector would keep one column of three.
-    arguments = *draw_table(rng, 20, [1, 3, 9], noise=0.1), 2, "backward", draw_folds(rng, 20, 2)
+    arguments = *draw_table(rng, 20, [1, 3, 9], noise=0.1), 2, "forward", draw_folds(rng, 20, 2)
     names = names_from(student.sfs_features(*arguments))
     expect(names, "the selection").same_items(reference.sfs_features(*arguments))
 
@@ -430,6 +435,10 @@ def follow_the_noise(X, y):
     return [X.columns[int(abs(np.sum(np.asarray(y))) * 1000) % X.shape[1]]]
 
 
+def select_all(X, y):
+    return list(X.columns)
+
+
 def select_nothing(X, y):
     return []
 
@@ -464,9 +473,9 @@ def test_selection_inside(student, reference, rng):
 def test_selection_edges(student, reference, rng):
     """Works with any index, and when nothing is selected"""
     (X, y), folds = draw_table(rng, 21, [1, 2]), draw_folds(rng, 21, 2)
-    by_label = np.mean(fold_scores(X.sort_index(), y.sort_index(), folds, select_nothing))
-    expect_r2(
-        student.cv_with_selection(select_nothing, X, y, folds),
-        reference.cv_with_selection(select_nothing, X, y, folds),
-        {"labels-for-positions": by_label},
-    )
+    plain = X.reset_index(drop=True), y.reset_index(drop=True), folds
+    for select in [select_all, select_nothing]:
+        got = expect(student.cv_with_selection(select, *plain), "the R²").number()
+        expect(got, "the R²").close_to(reference.cv_with_selection(select, *plain))
+        relabelled = student.cv_with_selection(select, X, y, folds)
+        expect(relabelled, "the R² with other row labels").close_to(got, mistake="labels-for-positions")
