@@ -31,16 +31,10 @@ RESULTS = Path("results")
 def export(
     out: Out = RESULTS,
     assignment: Annotated[str | None, typer.Option(metavar="NAME", help="Default: all of them.")] = None,
-    roster: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A class list or LMS sheet. Remembered.")
-    ] = None,
-    column: Annotated[str | None, typer.Option(metavar="TEXT", help="The sheet's column to fill.")] = None,
-    autograded_only: Annotated[
-        bool, typer.Option("--autograded-only", help="Upload marks while written answers still wait.")
-    ] = False,
-    class_folder: Annotated[
-        Path | None, typer.Option("--class", metavar="DIR", help="Where deadlines.toml is. Remembered.")
-    ] = None,
+    roster: options.Roster = None,
+    column: options.Column = None,
+    autograded_only: options.AutogradedOnly = False,
+    class_folder: options.ClassFolder = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Write grades.csv, feedback and the report again, with today's hand marks and deadlines."""

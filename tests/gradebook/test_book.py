@@ -165,3 +165,13 @@ def test_a_file_that_is_not_ours_is_refused_and_left_alone(tmp_path, script, mes
     with pytest.raises(UserError, match=message):
         Gradebook(tmp_path)
     assert path.read_bytes() == before
+
+
+def test_a_moodle_groups_download_is_a_mark_for_each_member(book):
+    book.set_roster(
+        "hw", [Person(id, system="moodle", group="Team A" * (id != "12")) for id in ("10", "11", "12")]
+    )
+    grade(
+        book, "12", 5, lms={"system": "moodle", "id": "12", "name": "Team A"}
+    )  # 12 is the group's number too
+    assert marks(book) == {"10": ("graded", 5), "11": ("graded", 5), "12 (roster)": ("missing", None)}

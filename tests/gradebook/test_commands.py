@@ -75,6 +75,7 @@ def test_deadlines_are_applied_on_export_with_nothing_but_the_results(week):
     assert [row["score"] for row in grades(week / "results").values()] == ["3", "4", "", "5"]
 
 
+@pytest.mark.slow
 def test_overrides_and_review(week):
     cli("mark", "s1", "mean", "3", "--extra", "--comment", "Neat")
     cli("mark", "s1", "mean", "--comment", "Very neat")
