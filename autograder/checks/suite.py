@@ -36,8 +36,8 @@ class TookTooLong(BaseException):
 
 
 class Suite:
-    def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
+    def __init__(self, assignment: Assignment, reference: Reference | None = None) -> None:
+        self.assignment, self._reference = assignment, reference
         self.checks: dict[str, list[Check]] = {}
         self.faults: list[str] = []  # why nothing can be marked
         self._error: BaseException | None = None
@@ -108,7 +108,7 @@ class Suite:
         signal.signal(signal.SIGPROF, _too_long)
         signal.setitimer(signal.ITIMER_PROF, self.assignment.limits.total_seconds)
         try:
-            self.bench = plugin.Bench(Reference(self.assignment), self.assignment.seed)
+            self.bench = plugin.Bench(self._reference or Reference(self.assignment), self.assignment.seed)
             session.config.stash[plugin.BENCHES][self.assignment.source] = self.bench
             at_home(self.bench.reference).__enter__()
         except BaseException as error:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from autograder.cli import course, doctor, grade, gradebook, lms, lti, review
+from autograder.cli import course, doctor, grade, gradebook, lms, lti, peers, review
 from autograder.cli.terminal import say
 from autograder.errors import UserError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (grade, review, gradebook, lms, lti, course, doctor):
+for module in (grade, review, gradebook, lms, lti, course, peers, doctor):
     app.add_typer(module.app)
 
 

@@ -12,10 +12,17 @@ from autograder.sandbox.remote import Raised, convert
 from autograder.sandbox.session import Ran, Session, Step
 from autograder.sandbox.watch import Stopped
 
+SKIP = "skip-execution"  # both tools run a notebook with nbclient, which leaves out cells with this tag
+
 
 def step(cell: Cell, show: bool) -> Step:
     """A cell stops at its first error, as in Jupyter, unless it was written for Colab."""
     return Step(cell.source, show=show and not cell.outputs, lenient="google.colab" in cell.source)
+
+
+def has_tag(cell: Cell, tag: str) -> bool:
+    tags = cell.metadata.get("tags")
+    return isinstance(tags, list) and tag in tags
 
 
 def cell_runs(notebook: int, plan: Plan, ran: Sequence[Ran], exposed: int, limits: Limits) -> list[CellRun]:

@@ -42,9 +42,10 @@ def snapshot(folder):
 def tool(name, *args, cwd):
     """Run the real nbgrader or otter, with a home of its own."""
     home = {"HOME": str(cwd.parent), "PATH": f"{BIN}:{os.environ['PATH']}"}
-    threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    # A sample student has a cell with `!pip install`, which these tools really run.
+    quiet = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PIP_NO_INDEX": "1"}
     command = [BIN / name, *map(str, args)]
-    done = subprocess.run(command, cwd=cwd, env=os.environ | home | threads, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=cwd, env=os.environ | home | quiet, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
 
 

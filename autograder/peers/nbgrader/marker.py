@@ -154,7 +154,7 @@ def _steps(
             course[len(steps)] = restored
             steps.append(Step(unshadowed(restored.source, bound), show=restored.role == "test"))
             positions.append(None)
-        if slot.cell:
+        if slot.cell and not running.has_tag(slot.cell, running.SKIP):
             source = arrange.additions(slot.cell.source, restored) if restored else slot.cell.source
             if source.strip():
                 bound |= names(source).binds.keys()

@@ -20,6 +20,7 @@ from autograder.fingerprint import fingerprint
 from autograder.intake import notebook as intake
 from autograder.model import Assignment, Question
 from autograder.peers import imports, limits
+from autograder.peers.export import bundle
 from autograder.peers.nbgrader import autotests, settings
 from autograder.peers.nbgrader.spec import Master, Role, Spec
 
@@ -58,6 +59,8 @@ def _assignment(course: CourseDirectory, name: str, python: str) -> Assignment:
 
     support = map(Path, sorted(utils.find_all_files(str(folder), [*course.ignore, "*.ipynb"])))
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in support}
+    if (folder / bundle.FILE).exists():  # one of our own exports
+        files[bundle.FILE] = (folder / bundle.FILE).read_bytes()
     solutions = [c.source for solved, *_ in stages.values() for c in solved.cells if c.cell_type == "code"]
     needed = imports.needed(solutions, files)
     modules = (data.decode(errors="replace") for file, data in files.items() if file.endswith(".py"))

@@ -42,9 +42,9 @@ def _steps(notebook: Notebook, spec: Spec) -> Iterator[tuple[Step, int | None]]:
     seeding = [(Step(spec.seeding), None)] if spec.seeding else []
     show, hides = True, any(case.hidden for test in spec.tests.values() for case in test.cases)
     for position, cell in enumerate(notebook.cells):
-        if _is_ignored(cell):
+        if running.has_tag(cell, "otter_ignore") or _about(cell).get("ignore"):
             continue
-        if cell.kind == "code":
+        if cell.kind == "code" and not running.has_tag(cell, running.SKIP):
             show &= not (hides and ".check(" in cell.source)  # nobody would see the figures
             yield from () if cell.source.startswith("%%") else seeding
             if cell.source.strip():
@@ -57,11 +57,6 @@ def _steps(notebook: Notebook, spec: Spec) -> Iterator[tuple[Step, int | None]]:
 def _about(cell: Cell) -> dict[str, Any]:
     about = cell.metadata.get("otter")
     return about if isinstance(about, dict) else {}
-
-
-def _is_ignored(cell: Cell) -> bool:
-    tags = cell.metadata.get("tags")
-    return isinstance(tags, list) and "otter_ignore" in tags or bool(_about(cell).get("ignore"))
 
 
 @dataclass

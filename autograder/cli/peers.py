@@ -1,0 +1,48 @@
+"""`autograder convert`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli import options
+from autograder.cli.terminal import say
+from autograder.errors import UserError
+
+app = typer.Typer()
+
+
+class Tool(StrEnum):
+    nbgrader = "nbgrader"
+    otter = "otter"
+
+
+@app.command()
+def convert(
+    name: Annotated[str, typer.Argument(help="An assignment.")],
+    folder: Annotated[Path, typer.Argument(help="The nbgrader course, or where otter's folder is to go.")],
+    to: Annotated[Tool, typer.Option(help="The tool that will grade it.")],
+    course: options.Course = None,
+    force: Annotated[bool, typer.Option("--force", help="Write over an earlier export.")] = False,
+) -> None:
+    """Export an assignment, with its checks, for nbgrader or otter-grader."""
+    from autograder.course import find, folders, read, scaffold
+    from autograder.peers import tools
+
+    material = read(folders(find(course), name)[0])
+    target = folder / "source" / name if to == Tool.nbgrader else folder / name
+    if any(target.resolve().is_relative_to(p.parent) for p in (material.handout_folder, material.folder)):
+        raise UserError(f"{target} is among the course's own handouts or solutions. Choose another folder.")
+    if target.exists() and not force:
+        raise UserError(f"{target} already exists. Choose another folder, or pass --force.")
+    scaffold.write(target, tools.call(to.value, f"autograder.peers.export.{to}:files", material))
+    if to == Tool.otter:
+        say(f"Wrote {target}. Hand out student/, and grade with autograder/{name}-autograder.zip.")
+        return
+    if not (config := folder / "nbgrader_config.py").exists():
+        config.write_text(
+            "c = get_config()\nc.Execute.timeout = 120  # one cell runs all of a question's checks\n"
+        )
+    say(f"Wrote {target}. In {folder}, run `nbgrader generate_assignment {name}`.")
+    say(f"Grading needs the packages in {target / 'requirements.txt'}.")
