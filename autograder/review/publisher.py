@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from pathlib import Path
 from typing import Self
 
@@ -37,6 +38,7 @@ class Publisher:
 
     def _run(self) -> None:
         behind: set[str] = set()  # assignments whose report is still to be redrawn
+        rest = GATHER
         while not self._closing.is_set():
             try:
                 waiting = [self._changed.get(timeout=QUIET)]
@@ -44,10 +46,13 @@ class Publisher:
                 if self._publish(behind, report=True):
                     behind.clear()
                 continue
-            self._closing.wait(GATHER)
+            self._closing.wait(rest)
             names = self._drain(waiting)
             behind |= names
+            started = time.thread_time()
             self._publish(names, report=False)
+            # In a large class, leave most of the processor to the markers.
+            rest = min(max(GATHER, 4 * (time.thread_time() - started)), QUIET)
         self._publish(behind | self._drain([]), report=True)
 
     def _drain(self, waiting: list[str | None]) -> set[str]:
