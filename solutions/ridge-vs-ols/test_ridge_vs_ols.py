@@ -210,7 +210,7 @@ def test_few_columns_kept(student, reference, rng):
     """Works when the lasso keeps one column, and predicts the training mean when it keeps none"""
     X, y = problem(rng, columns=2)
     for case in [(X[:, :1], y, 0.5, 2.0), (X, y, 100.0, 2.0)]:
-        folds = shuffled_folds(rng, 40, 2)
+        folds = shuffled_folds(rng, 40, 3)
         expect(student.lasso_ridge_r2(*case, folds), "the R²").close_to(
             reference.lasso_ridge_r2(*case, folds)
         )

@@ -122,11 +122,20 @@ def stack_by_hand(models, X, y, X_new, folds):
     return combiner.coef_, combiner.predict(np.array(new).T)
 
 
+# %% wrong stack_by_hand fits-the-original
+# mistake: You fitted the models that were passed in, which changes them for the caller.
+# hint: Fit `clone(model)`.
+def stack_by_hand(models, X, y, X_new, folds):
+    combiner = LinearRegression().fit(np.array([out_of_fold(m, X, y, folds) for m in models.values()]).T, y)
+    new = [m.fit(X, y).predict(X_new) for m in models.values()]
+    return combiner.coef_, combiner.predict(np.array(new).T)
+
+
 # %% right stack_by_hand frames-and-lstsq
 def stack_by_hand(models, X, y, X_new, folds):
     table = pd.DataFrame({name: np.asarray(out_of_fold(m, X, y, folds)) for name, m in models.items()})
     *weights, intercept = np.linalg.lstsq(table.assign(one=1.0), y, rcond=None)[0]
-    new = pd.DataFrame({name: m.fit(X, y).predict(X_new) for name, m in models.items()}, index=X_new.index)
+    new = pd.DataFrame({name: clone(m).fit(X, y).predict(X_new) for name, m in models.items()})
     return [weights, new @ np.array(weights) + intercept]
 
 
@@ -154,6 +163,14 @@ def leaky_stack(models, X, y, X_new):
     table = np.array([clone(m).fit(X, y).predict(X) for m in models.values()]).T
     combiner = LinearRegression().fit(table, y)
     return combiner.coef_, combiner.predict(table)
+
+
+# %% wrong leaky_stack fits-the-original
+# mistake: You fitted the models that were passed in, which changes them for the caller.
+# hint: Fit `clone(model)`.
+def leaky_stack(models, X, y, X_new):
+    combiner = LinearRegression().fit(np.array([m.fit(X, y).predict(X) for m in models.values()]).T, y)
+    return combiner.coef_, combiner.predict(np.array([m.predict(X_new) for m in models.values()]).T)
 
 
 # %% right leaky_stack one-fold-of-everything

@@ -131,7 +131,7 @@ held_out.sub(y, axis=0).corr().round(2).rename_axis("correlation of errors")
 # 4. Pass those predictions through the combiner.
 #
 # Return the pair `(weights, predictions)` of 1-D arrays: the combiner's coefficients in the order of
-# `models`, without its intercept, and its predictions for `X_new`.
+# `models`, without its intercept, and its predictions for `X_new`. Leave the models in the dict unfitted.
 
 
 # %%
@@ -154,6 +154,7 @@ toy_weights, toy_predicted = stack_by_hand(toy_models, toy_X, toy_y, toy_new, fi
 assert np.shape(toy_weights) == (2,), "Return the weights first, one per model."
 assert np.allclose(toy_weights, [1, 0]), "The first model is perfect here, so it should get all the weight."
 assert np.allclose(toy_predicted, [61, 91, 121]), "The predictions should follow the line y = 3a + 1."
+assert not hasattr(toy_models["line"], "coef_"), "Fit clones, and leave the models in the dict unfitted."
 toy_models = {"flexible": SVR(C=1000, gamma=10, epsilon=0)}  # can fit any training targets
 toy_weights, _ = stack_by_hand(toy_models, toy_X, toy_y % 7, toy_new, five_folds(toy_X))
 assert not np.isclose(list(toy_weights)[0], 1, atol=0.01), (
@@ -167,7 +168,8 @@ assert not np.isclose(list(toy_weights)[0], 1, atol=0.01), (
 # and train the combiner on that? Try it, so that you will recognise the symptoms.
 #
 # Write `leaky_stack(models, X, y, X_new)`. It returns the same pair as `stack_by_hand`, but its combiner
-# is fitted to the predictions that the models, fitted on all of `X`, make **for `X`**.
+# is fitted to the predictions that the models, fitted on all of `X`, make **for `X`**. Again, fit copies, and
+# leave the models in the dict unfitted.
 
 
 # %%
@@ -183,7 +185,9 @@ def leaky_stack(models, X, y, X_new):
 # %% check="leaky_stack"
 toy_X = pd.DataFrame({"a": np.arange(10.0)})
 toy_y = toy_X["a"] ** 2
-toy_weights, toy_predicted = leaky_stack({"ridge": Ridge(alpha=100)}, toy_X, toy_y, toy_X.iloc[:3])
+toy_models = {"ridge": Ridge(alpha=100)}
+toy_weights, toy_predicted = leaky_stack(toy_models, toy_X, toy_y, toy_X.iloc[:3])
+assert not hasattr(toy_models["ridge"], "coef_"), "Fit clones, and leave the models in the dict unfitted."
 assert np.shape(toy_weights) == (1,), "Return the weights first, one per model."
 assert np.shape(toy_predicted) == (3,), "Return one prediction for each row of X_new."
 toy_line = LinearRegression().fit(toy_X, toy_y).predict(toy_X.iloc[:3])
@@ -415,7 +419,7 @@ for _ in range(4):
 def shuffled_maes(model, X, y, folds, orders):
     """Return the out-of-fold MAE for each shuffled copy of the target."""
     ### BEGIN SOLUTION
-    targets = [pd.Series(y.to_numpy()[order], index=y.index) for order in orders]
+    targets = [y.iloc[order] for order in orders]
     return [mean_absolute_error(target, out_of_fold(model, X, target, folds)) for target in targets]
     ### END SOLUTION
 

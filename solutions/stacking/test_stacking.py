@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeRegressor
 from autograder.checks import expect, require
 
 SAW_OWN_TARGET = "Changing the targets of a fold's test rows changed the predictions for those rows."
+FEW_OR_MANY = KNeighborsRegressor(algorithm="kd_tree"), {"n_neighbors": [1, 40]}
 
 
 def problem(rng, rows=40, shuffled_index=False):
@@ -39,6 +40,10 @@ def committee():
     """Three unlike models. Their names are in neither alphabetical order nor its reverse."""
     tree = DecisionTreeRegressor(max_depth=2, random_state=0)
     return {"ridge": Ridge(alpha=5), "neighbours": KNeighborsRegressor(3), "tree": tree}
+
+
+def require_unfitted(ridge):
+    require(not hasattr(ridge, "coef_"), "The call left a model fitted.", mistake="fits-the-original")
 
 
 def per_row(answer, rows):
@@ -71,8 +76,7 @@ def test_out_of_fold_edges(student, reference, rng):
 def test_model_stays_unfitted(student, reference, rng):
     """Fits copies, and leaves the model that it is given unfitted"""
     case = Ridge(alpha=20), *problem(rng), shuffled_folds(rng, 40, 2)
-    model = student.out_of_fold.arguments_after(*case)[0]
-    require(not hasattr(model, "coef_"), "The model was fitted after the call.", mistake="fits-the-original")
+    require_unfitted(student.out_of_fold.arguments_after(*case)[0])
     expect(student.out_of_fold(*case), "the predictions").close_to(reference.out_of_fold(*case))
 
 
@@ -115,9 +119,10 @@ def test_memoriser_is_not_trusted(student, reference, rng):
 
 @pytest.mark.question("stack_by_hand", points=1)
 def test_stack_of_one(student, reference, rng):
-    """Works with one model, one new row and any index"""
+    """Works with one model, one new row and any index, and leaves the model unfitted"""
     case = {"ridge": Ridge(alpha=30)}, *problem(rng, shuffled_index=True), problem(rng, rows=1)[0]
     folds = shuffled_folds(rng, 40, 2)
+    require_unfitted(student.stack_by_hand.arguments_after(*case, folds)[0].get("ridge"))
     expect_stack(student.stack_by_hand(*case, folds), reference.stack_by_hand(*case, folds), *case)
 
 
@@ -130,8 +135,9 @@ def test_leaky_stack(student, reference, rng):
 
 @pytest.mark.question("leaky_stack", points=1)
 def test_leaky_stack_of_one(student, reference, rng):
-    """Works with one model, one new row and any index"""
+    """Works with one model, one new row and any index, and leaves the model unfitted"""
     case = {"ridge": Ridge(alpha=30)}, *problem(rng, shuffled_index=True), problem(rng, rows=1)[0]
+    require_unfitted(student.leaky_stack.arguments_after(*case)[0].get("ridge"))
     expect_stack(student.leaky_stack(*case), reference.leaky_stack(*case), *case)
 
 
@@ -199,8 +205,7 @@ def test_tuning_is_nested(student, reference, rng):
 def test_memorising_is_not_chosen(student, reference, rng):
     """Judges the settings on rows that they were not fitted to"""
     X, y = problem(rng, rows=300)[0], pd.Series(rng.normal(size=300))
-    grid = {"n_neighbors": [1, 40]}
-    expect_nested(student, reference, KNeighborsRegressor(), grid, X, y, shuffled_folds(rng, 300, 2), 3)
+    expect_nested(student, reference, *FEW_OR_MANY, X, y, shuffled_folds(rng, 300, 2), 3)
 
 
 @pytest.mark.question("nested_cv", points=1)
@@ -211,7 +216,7 @@ def test_inner_folds(student, reference, rng):
     X = problem(rng, rows=120)[0].iloc[twins].reset_index(drop=True)
     y = pd.Series(rng.normal(size=120)[twins])
     folds = two_folds(np.arange(120), np.arange(120, 240))
-    expect_nested(student, reference, KNeighborsRegressor(), {"n_neighbors": [1, 40]}, X, y, folds, 2)
+    expect_nested(student, reference, *FEW_OR_MANY, X, y, folds, 2)
 
 
 def expect_wider(student, reference, grid, chosen):
