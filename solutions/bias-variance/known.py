@@ -155,6 +155,11 @@ def error_curves(x, y, x_new, y_new, degrees):
     return [np.mean((y_new - f(x_new)) ** 2) for f in fitted], [np.mean((y - f(x)) ** 2) for f in fitted]
 
 
+# %% right error_curves provided-helper
+def error_curves(x, y, x_new, y_new, degrees):
+    return [[np.mean((b - predict(x, y, a, d)) ** 2) for d in degrees] for a, b in [(x, y), (x_new, y_new)]]
+
+
 # %% right error_curves one-array
 def error_curves(x, y, x_new, y_new, degrees):
     errors = np.zeros((2, len(degrees)))

@@ -176,8 +176,9 @@ assert np.allclose(toy_weights, [5, -1, 2]), "Points on 5 - x + 2x² should give
 # can always plot the residuals. Here are three fits, with their training residuals below.
 
 
-# %% tags=["demo"]
+# %%
 def predict(x, y, x_new, degree):
+    """Fit a polynomial to `x` and `y`, and evaluate it at `x_new`."""
     return np.asarray(vandermonde(x_new, degree)) @ np.asarray(fit_polynomial(x, y, degree))
 
 

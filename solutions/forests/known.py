@@ -369,6 +369,17 @@ def learning_curves(model, X, y, sizes, folds):
     return train.mean(axis=1), test.mean(axis=1)
 
 
+# %% wrong learning_curves model-modified
+# mistake: You fitted the very model that you were given, which overwrites whatever it had learned.
+# hint: Fit a copy instead: clone(model).fit(...).
+def learning_curves(model, X, y, sizes, folds):
+    def errors(train, test):
+        model.fit(X.iloc[train], y.iloc[train])
+        return [mean_squared_error(y.iloc[rows], model.predict(X.iloc[rows])) for rows in (train, test)]
+
+    return np.mean([[errors(train[:size], test) for size in sizes] for train, test in folds], axis=0).T
+
+
 # %% right learning_curves scikit-learn
 def learning_curves(model, X, y, sizes, folds):
     from sklearn.model_selection import learning_curve

@@ -33,6 +33,8 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.tree import DecisionTreeRegressor, plot_tree
 from sklearn.utils import resample
 
+np.random.seed(0)  # trees with no random_state draw from here, so a fresh run repeats its results
+
 # %% [markdown]
 # ## The patients
 #
@@ -128,7 +130,7 @@ def bagged_predict(X, y, X_new, samples):
     ### BEGIN SOLUTION
     predictions = []
     for rows in samples:
-        tree = DecisionTreeRegressor(random_state=0).fit(X.iloc[rows], y.iloc[rows])
+        tree = DecisionTreeRegressor().fit(X.iloc[rows], y.iloc[rows])
         predictions.append(tree.predict(X_new))
     return np.mean(predictions, axis=0)
     ### END SOLUTION
@@ -191,8 +193,8 @@ def grow_forest(X, y, samples, max_features):
     """Return a list of fitted trees, one for each sample."""
     ### BEGIN SOLUTION
     trees = []
-    for number, rows in enumerate(samples):
-        tree = DecisionTreeRegressor(max_features=max_features, random_state=number)
+    for rows in samples:
+        tree = DecisionTreeRegressor(max_features=max_features)
         trees.append(tree.fit(X.iloc[rows], y.iloc[rows]))
     return trees
     ### END SOLUTION
@@ -259,7 +261,7 @@ def boost(X, y, X_new, n_rounds, learning_rate, max_depth):
     fitted = np.full(len(X), y.mean())
     stages = [np.full(len(X_new), y.mean())]
     for _ in range(n_rounds):
-        tree = DecisionTreeRegressor(max_depth=max_depth, random_state=0).fit(X, y - fitted)
+        tree = DecisionTreeRegressor(max_depth=max_depth).fit(X, y - fitted)
         fitted = fitted + learning_rate * tree.predict(X)
         stages.append(stages[-1] + learning_rate * tree.predict(X_new))
     return np.array(stages)
@@ -415,11 +417,12 @@ draw_yardsticks()
 # error is still falling at the right-hand end, more data should help.
 
 # %% [markdown]
-# Write `learning_curves(model, X, y, sizes, folds)`. `model` is an unfitted scikit-learn regressor, which
-# `clone(model)` copies, and `sizes` is an increasing list of row counts. For each size and each
-# `(train, test)` fold, fit the model to the first `size` positions of `train`, in the order given. Measure
-# its MSE on those same rows, and on all the rows of `test`. Return a pair of lists or arrays, each with one
-# mean over the folds for each size: first the training MSEs, then the test MSEs.
+# Write `learning_curves(model, X, y, sizes, folds)`. `model` is a scikit-learn regressor. Leave it as it
+# is, and fit copies made by `clone(model)`. `sizes` is an increasing list of row counts.
+#
+# For each size and each `(train, test)` fold, fit a copy to the first `size` positions of `train`, in the
+# order given. Measure its MSE on those same rows, and on all the rows of `test`. Return a pair of lists or
+# arrays, each with one mean over the folds for each size: first the training MSEs, then the test MSEs.
 
 
 # %%
@@ -444,7 +447,9 @@ def learning_curves(model, X, y, sizes, folds):
 toy_X = pd.DataFrame({"dose": [1.0, 2.0, 3.0, 4.0]}, index=[3, 2, 1, 0])
 toy_y = pd.Series([0.0, 9.0, 2.0, 6.0], index=toy_X.index)
 toy_folds = [(np.array([2, 3, 1]), np.array([0]))]
-toy_train, toy_test = map(list, learning_curves(DummyRegressor(), toy_X, toy_y, [1, 2], toy_folds))
+toy_model = DummyRegressor()
+toy_train, toy_test = map(list, learning_curves(toy_model, toy_X, toy_y, [1, 2], toy_folds))
+assert not hasattr(toy_model, "constant_"), "Your function fitted the model it was given. Fit a clone."
 assert len(toy_train) == len(toy_test) == 2, "Two sizes should give two errors of each kind."
 assert np.allclose(toy_train, [0, 4]), "The mean of 2, then of 2 and 6, should have training MSEs 0 and 4."
 assert np.allclose(toy_test, [4, 16]), "Predicting 2, then 4, for a target of 0 should give 4 and 16."

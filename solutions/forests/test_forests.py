@@ -235,9 +235,12 @@ def test_both_curves(student, reference, rng):
 
 @pytest.mark.question("learning_curves", points=1)
 def test_another_model(student, reference, rng):
-    """Works with another kind of model, any index and a single size"""
+    """Works with another kind of model, any index and a single size, and leaves the model as it was"""
     X, y = relabelled(rng, *linear_problem(rng, 36, 2))
-    problem = KNeighborsRegressor(3), X, y, [10], uneven_folds(rng, 36)
+    model = KNeighborsRegressor(3).fit(X, y + 100)
+    problem = model, X, y, [10], uneven_folds(rng, 36)
+    after = student.learning_curves.arguments_after(*problem)[0]
+    expect(after.predict(X), "the given model's output").close_to(model.predict(X), mistake="model-modified")
     expect(student.learning_curves(*problem), "the curves").close_to(reference.learning_curves(*problem))
 
 
