@@ -27,9 +27,7 @@ def pull(
     course: options.Course = None,
     out: Out = RESULTS,
     jobs: options.Jobs = None,
-    class_folder: Annotated[
-        Path | None, typer.Option("--class", metavar="DIR", help="Where deadlines.toml is. Default: class.")
-    ] = None,
+    class_folder: options.ClassFolder = None,
     nbgrader: options.Nbgrader = None,
     otter: options.Otter = None,
     python: options.Python = "",
@@ -65,9 +63,7 @@ def push(
     out: Out = RESULTS,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace marks edited in the LMS.")] = False,
-    autograded_only: Annotated[
-        bool, typer.Option("--autograded-only", help="Send marks while written answers still wait.")
-    ] = False,
+    autograded_only: options.AutogradedOnly = False,
 ) -> None:
     """Send marks and feedback to where they were pulled from. Shows the changes, and asks first."""
     from autograder import gradebook
@@ -119,20 +115,24 @@ def gradescope(
     out: Annotated[
         Path | None, typer.Option(metavar="ZIP", help="Default: results/NAME/autograder.zip.")
     ] = None,
+    requirements: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="More packages, which only students import.")
+    ] = None,
+    nbgrader: options.Nbgrader = None,
+    otter: options.Otter = None,
 ) -> None:
     """Build the autograder zip for Gradescope."""
-    from autograder.course import find, folders, read
     from autograder.lms.gradescope.bundle import build
 
-    material = read(folders(find(course), name)[0])
-    out = out or RESULTS / name
+    [assignment] = options.assignments(course, name, nbgrader, otter)
+    out, questions = out or RESULTS / name, assignment.questions
     out = out if out.suffix.lower() == ".zip" else out / "autograder.zip"
+    if otter and out.resolve() == otter.resolve():
+        raise UserError(f"That would replace {otter}. Choose another name with --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(build(material))
-    questions = material.assignment().questions
+    out.write_bytes(build(assignment, requirements.read_bytes() if requirements else b""))
+    points = assignment.out_of or sum(question.points for question in questions if not question.written)
     say(f"Wrote {out}. It holds the solutions, so keep it from students.")
-    say(
-        f"Set the autograder's points to {sum(q.points for q in questions if not q.written):g}."
-    )
+    say(f"Set the autograder's points to {points:g}.")
     if written := [f"{q.id} ({q.points:g})" for q in questions if q.written]:
         say(f"Turn on manual grading for the written questions: {', '.join(written)}.")

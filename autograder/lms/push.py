@@ -109,7 +109,7 @@ class Push:
         if standing.waiting and not self.autograded_only:
             return Step(row, held="written answers wait for a marker")
         score = standing.raw_score if row.deducts else standing.score
-        mark = round(score * self.site.maximum / standing.max_score, 2)
+        mark = round(score * self.site.maximum / (standing.max_score or 1), 2)
         sent, digest = self._sent(row), hashlib.sha256(self._page(standing.page)).hexdigest()
         notes = ("before any late penalty, as the LMS applies its own",) if row.deducts else ()
         step = Step(

@@ -65,7 +65,9 @@ def choose() -> Any:
     check_form()
     issuer, client_id, deployment, asked = session.get("linking") or abort(403, AGAIN)
     assignment, attempts = _assignment(request.form["assignment"]), links.attempts(request.form["attempts"])
-    column = LineItem().set_score_maximum(sum(question.points for question in assignment.questions))
+    column = LineItem().set_score_maximum(
+        assignment.out_of or sum(question.points for question in assignment.questions)
+    )
     resource = DeepLinkResource().set_title(assignment.title).set_url(f"{tool().settings.url}/launch")
     resource.set_lineitem(column).set_custom_params(
         {"assignment": assignment.name, "attempts": str(attempts)}

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -66,7 +66,14 @@ def stored(book: Gradebook) -> Link | None:
 
 
 def store(book: Gradebook, link: Link) -> None:
-    book.put("", KEY, link)
+    """Keep the latest launch's settings. A guest's launch may name no column, and then removes none."""
+    with book.transaction():
+        if earlier := stored(book):
+            column = link if link.line_item else earlier
+            link = replace(
+                link, line_item=column.line_item, scopes=column.scopes, canvas=link.canvas or earlier.canvas
+            )
+        book.put("", KEY, link)
 
 
 def registration(launch: Launch) -> tuple[str, str, str]:

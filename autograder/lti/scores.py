@@ -77,7 +77,7 @@ def due(link: Link, standing: Standing, sent: Sent) -> Score | None:
     """The score that the LMS should be sent now, if any."""
     # Canvas applies its own late policy to whatever it is sent.
     given = standing.raw_score if link.canvas else standing.score
-    if given is None or not link.takes_marks:
+    if given is None or not standing.max_score or not link.takes_marks:
         return None
     score = Score(given, standing.max_score, standing.status == "graded", standing.attempt)
     return None if score == sent.score or (sent.final and not score.final) else score
@@ -115,8 +115,7 @@ def deliver(book: Gradebook, link: Link, lms: Connector, standing: Standing, ove
         sent = Sent(score, () if after is None else (after,), time.time(), score.final, trouble)
     except UserError as error:
         sent = replace(sent, trouble=f"Will be tried again: {error}")
-        if not isinstance(error, http.Refused):  # the LMS is down for the others too
-            raise
+        raise
     finally:
         book.put(link.assignment, f"score {student}", sent)
 

@@ -4,7 +4,6 @@ import fcntl
 import hashlib
 import os
 from collections.abc import Callable, Mapping
-from datetime import timedelta
 from pathlib import Path
 
 from flask import Flask, Response, render_template
@@ -46,8 +45,14 @@ def start(
     app.secret_key = hashlib.sha256(b"cookies" + key.export_to_pem(private_key=True, password=None)).digest()
     try:
         # Up to four times the limit, an upload gets our own message. Beyond that, it is not read at all.
-        limits = {"connection_limit": 500, "max_request_body_size": 4 * MAX_UPLOAD_MB * 10**6}
-        server = create_server(app, listen=listen, threads=8, asyncore_use_poll=True, **limits)
+        server = create_server(
+            app,
+            listen=listen,
+            threads=8,
+            connection_limit=500,
+            asyncore_use_poll=True,
+            max_request_body_size=4 * MAX_UPLOAD_MB * 10**6,
+        )
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot listen on {listen}: {error}. Choose another with --listen.") from None
     workers.marker.start()
@@ -60,7 +65,6 @@ def _application(tool: Tool) -> Flask:
     app.extensions["tool"] = tool
     app.config.update(
         MAX_CONTENT_LENGTH=MAX_UPLOAD_MB * 10**6,
-        PERMANENT_SESSION_LIFETIME=timedelta(hours=8),
         # What a browser asks of a cookie that is used inside another site's frame.
         SESSION_COOKIE_SAMESITE="None",
         SESSION_COOKIE_SECURE=True,

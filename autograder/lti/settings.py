@@ -50,11 +50,16 @@ def read(path: Path) -> Settings:
         settings = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Settings)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise UserError(f"{path}: {error}. It must be TOML in UTF-8, with every id in quotes.") from None
-    if http.origin(http.encrypted(settings.url)) != settings.url.rstrip("/").lower():
-        raise UserError(f"{path}: url must be a host with no path, like https://grader.example.edu.")
+    addresses = [settings.url]
     for platform in settings.platform:
-        for url in (platform.auth_login_url, platform.auth_token_url, platform.key_set_url):
-            http.encrypted(url)
+        addresses += [platform.auth_login_url, platform.auth_token_url, platform.key_set_url]
+    for address in addresses:
+        try:
+            http.encrypted(address)
+        except (UserError, ValueError):
+            raise UserError(f"{path}: {address!r} must be an address that starts with https://.") from None
+    if http.origin(settings.url) != settings.url.rstrip("/").lower():
+        raise UserError(f"{path}: url must be a host with no path, like https://grader.example.edu.")
     return msgspec.structs.replace(settings, url=http.origin(settings.url))
 
 

@@ -5,6 +5,7 @@ No address names a student. That comes from the launch, and is kept in a signed 
 
 import hmac
 import secrets
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ from autograder.lti.workers import Workers
 from autograder.model import Assignment
 
 AGAIN = "Open the assignment again from your course."
+VISIT_SECONDS = 8 * 3600  # after that, the LMS decides again whether the assignment is open
 MAX_ROLES = 20  # a cookie holds 4 kB
 
 
@@ -43,12 +45,13 @@ def sign_in(registration: str, user: str, name: str) -> None:
 
 
 def admit(folder: str, role: str) -> None:
-    others = [pair for pair in session["roles"] if pair[0] != folder]
-    session["roles"] = [[folder, role], *others][:MAX_ROLES]
+    others = [each for each in session["roles"] if each[0] != folder]
+    session["roles"] = [[folder, role, int(time.time())], *others][:MAX_ROLES]
 
 
 def role_in(folder: str) -> str:
-    return dict(session.get("roles", ())).get(folder) or abort(403, AGAIN)
+    roles = {link: role for link, role, at in session.get("roles", ()) if time.time() < at + VISIT_SECONDS}
+    return roles.get(folder) or abort(403, AGAIN)
 
 
 def user() -> str:

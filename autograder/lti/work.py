@@ -95,7 +95,7 @@ def feedback(folder: str) -> Response:
 def overwrite(folder: str) -> Any:
     with _opened(folder, "staff"):
         check_form()
-        tool().workers.overwrite.add((folder, request.form["student"]))
+        tool().workers.overwrite[folder, request.form["student"]] = True
     return redirect(url_for(".home", folder=folder), 303)
 
 

@@ -73,7 +73,10 @@ def lms(pulled, tmp_path, monkeypatch):
 
 
 def test_pull_marks_every_page_by_id_and_skips_drafts(lms, tmp_path):
-    found = {id.removeprefix(lms.prefix): (row["status"], row["score"]) for id, row in grades(tmp_path / "results").items()}
+    found = {
+        id.removeprefix(lms.prefix): (row["status"], row["score"])
+        for id, row in grades(tmp_path / "results").items()
+    }
     assert found == {
         "1": ("graded", "5"),
         "2": ("graded", "4"),
@@ -104,7 +107,9 @@ def test_push_scales_marks_and_writes_nothing_for_the_unmarked(lms, tmp_path):
     assert f"feedback for {lms.prefix}2".encode() in page
     assert "0 to send, 3 up to date" in run("push", "--yes").output
     assert lms.writes == 3
-    assert not [path for path in tmp_path.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
+    assert not [
+        path for path in tmp_path.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()
+    ]
 
 
 @pytest.mark.parametrize("cut_at", [1, 2])
@@ -183,6 +188,7 @@ def test_an_error_page_is_not_marked_as_a_notebook(lms, tmp_path):
     assert "1 new" in pull(lms).output
 
 
+@pytest.mark.slow
 def test_a_group_gets_its_mark_and_one_members_override_hits_nobody_else(lms):
     lms.settings = {"group_category_id": 1, "teamsubmission": 1}
     lms.students = {user: Student({"tiny.ipynb": PART}, group=12, attempt=2) for user in (11, 12)}
@@ -237,7 +243,12 @@ def test_a_moodle_warning_is_not_taken_for_an_empty_list(lms):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"published": False, "configs": []}, {"grading_type": "pass_fail", "grade": -2}, {"points_possible": None, "markingworkflow": 1}]
+    "settings",
+    [
+        {"published": False, "configs": []},
+        {"grading_type": "pass_fail", "grade": -2},
+        {"points_possible": None, "markingworkflow": 1},
+    ],
 )
 def test_settings_that_would_spoil_a_push_stop_it(lms, settings):
     lms.settings = settings
@@ -273,7 +284,10 @@ def test_endless_throttling_ends(lms):
 
 def test_a_silent_server_times_out_without_showing_the_token(monkeypatch):
     monkeypatch.setattr(http, "TIMEOUT", 0.05)
-    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(UserError, match="Timeout") as caught:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        pytest.raises(UserError, match="Timeout") as caught,
+    ):
         http.Session().get(f"http://127.0.0.1:{silent.getsockname()[1]}/file?token={TOKEN}")
     assert TOKEN not in str(caught.value)
 

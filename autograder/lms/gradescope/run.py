@@ -11,30 +11,40 @@ from typing import Any
 from autograder import course, gradebook, grading, intake
 from autograder.errors import UserError
 from autograder.gradebook import QuestionStanding, Standing
-from autograder.model import Assignment, Limits, Result, Submission
+from autograder.gradebook.database import decode
+from autograder.model import Assignment, Cell, Limits, Notebook, Result, Submission
 from autograder.pages.feedback import verdict
 
-MEMORY_MB = 400  # what Gradescope's usual 768 MB leaves for a student's own data
+MEMORY_MB = 300  # what Gradescope's usual 768 MB leaves for a student's own data
 STUDENT = "student"
 
 
 def main() -> None:
-    material = course.read(course.folders(Path("source/course").resolve())[0])
-    assignment = material.assignment()
+    stored = Path("source/assignment.json")
+    if stored.exists():
+        assignment = decode(stored.read_text("utf-8"), Assignment)
+    else:
+        [assignment] = course.load(Path("source/course").resolve())
     if assignment.limits.memory_mb == Limits().memory_mb:
         assignment = replace(assignment, limits=replace(assignment.limits, memory_mb=MEMORY_MB))
     if sys.argv[1:] == ["--try"]:
-        standing, _ = _grade(assignment, intake.receive(STUDENT, material.files({}), assignment))
-        if standing.autograded != round(sum(q.points for q in assignment.questions if not q.written), 4):
-            raise UserError(f"The solution does not get full marks here: {standing}")
+        _try(assignment)
         return
     folder = Path("submission")
     paths = [path for path in sorted(folder.rglob("*")) if path.is_file() and not path.is_symlink()]
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-    standing, result = _grade(assignment, intake.receive(STUDENT, files, assignment))
-    if standing.status == "error":
-        raise UserError(" ".join(standing.reasons))
-    Path("results/results.json").write_text(json.dumps(_results(standing, result)))
+    results = _results(*_grade(assignment, intake.receive(STUDENT, files, assignment)))
+    Path("results/results.json").write_text(json.dumps(results))
+
+
+def _try(assignment: Assignment) -> None:
+    """Grade the solution. Without one, grade the handout or an empty notebook, to see that the tests run."""
+    solved = Notebook("solution.ipynb", tuple(Cell("code", code) for code in assignment.solution))
+    notebooks = assignment.handouts if assignment.handouts and not assignment.solution else (solved,)
+    standing, _ = _grade(assignment, Submission(STUDENT, assignment.name, notebooks))
+    lost = [q.id for q in standing.questions if not q.written and verdict(q)[0] != "right"]
+    if assignment.solution and lost:
+        raise UserError(f"In this image, the solution loses marks on {', '.join(lost)}.")
 
 
 def _grade(assignment: Assignment, submission: Submission) -> tuple[Standing, Result]:
@@ -44,7 +54,10 @@ def _grade(assignment: Assignment, submission: Submission) -> tuple[Standing, Re
         book.register(assignment)
         attempt = book.hand_in(submission)
         grading.grade(book, assignment, options)
-        return gradebook.standing(book, assignment.name, STUDENT), book.result(attempt) or Result()
+        standing = gradebook.standing(book, assignment.name, STUDENT)
+        if standing.status == "error":
+            raise UserError(" ".join(standing.reasons))
+        return standing, book.result(attempt) or Result()
 
 
 def _results(standing: Standing, result: Result) -> dict[str, Any]:
@@ -56,7 +69,7 @@ def _results(standing: Standing, result: Result) -> dict[str, Any]:
         [] if standing.unreadable else [question for question in standing.questions if not question.written]
     )
     return {
-        "score": standing.autograded or 0,
+        "score": standing.raw_score or 0,
         "output": "\n".join(filter(None, lines)),
         "output_format": "text",  # the default would render a student's HTML
         "stdout_visibility": "hidden",
