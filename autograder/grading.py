@@ -46,7 +46,7 @@ def grade(
     if not attempts:
         return 0
     progress(0, len(attempts))
-    if not assignment.handouts:  # nor a solution, so only the class can tell what to import
+    if assignment.spec:  # a peer's format, which does not say what the class will import
         everyone = book.ungraded(replace(assignment, version=""))
         sample = everyone[:: -(-len(everyone) // imports.SAMPLE)]
         assignment = imports.from_class(assignment, map(book.submission, sample))

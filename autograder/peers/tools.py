@@ -1,6 +1,5 @@
 """Reaches the peers' own code, which is optional and slow to import."""
 
-import contextlib
 import gc
 import importlib
 import importlib.util
@@ -35,11 +34,12 @@ def call(tool: str, function: str, *args: Any) -> Any:
     done = subprocess.run(
         [sys.executable, "-B", "-P", "-m", __name__],
         input=pickle.dumps((tool, function, args)),
-        stdout=subprocess.PIPE,
+        capture_output=True,
         env=os.environ | ONE_THREAD,
     )
     if done.returncode or not done.stdout:
-        raise UserError(f"{tool} stopped unexpectedly. Check that its own command works on these files.")
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise UserError(f"{tool}'s code stopped ({cause}). Check that its own command works on these files.")
     result = pickle.loads(done.stdout)
     if isinstance(result, UserError | OSError):
         raise result
@@ -62,5 +62,4 @@ def _answer() -> None:
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(KeyboardInterrupt):
-        _answer()
+    _answer()

@@ -24,10 +24,13 @@ def tracked(grade_id, source, *flags, kind="code", **points):
     return cell(source, kind, nbgrader={"grade_id": grade_id, "schema_version": 3, **about, **points})
 
 
-def save(path, cells):
+def save(path, cells, ids=False):
     cells = [cell(each) if isinstance(each, str) else each for each in cells]
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps({"cells": cells, "metadata": KERNEL, "nbformat": 4, "nbformat_minor": 4}))
+    cells = [each | {"id": f"c{n}"} for n, each in enumerate(cells)] if ids else cells
+    path.write_text(
+        json.dumps({"cells": cells, "metadata": KERNEL, "nbformat": 4, "nbformat_minor": 4 + ids})
+    )
     return path
 
 

@@ -1,12 +1,12 @@
 """Our assignments, exported and put through the real tools."""
 
-import json
 import os
 from dataclasses import replace
 
 import pytest
 
 from autograder import course
+from autograder.checks.plan import plan
 from autograder.course import handout, sample
 from autograder.engine import Engine
 from autograder.model import Submission
@@ -19,17 +19,23 @@ SIZE = int(os.environ.get("PEERS_CLASS", 3))
 
 
 def filled_in(given, notebook):
-    """The exported handout, with the answers and the extra cell of one of our sample students."""
-    own = {
-        each.id: each.source
-        for each in notebook.cells
-        if each.metadata.get("autograder", {}).get("role") in ANSWERS
-    }
-    cells = [each | {"source": own.get(each.pop("id"), each["source"])} for each in cells_of(given)]
-    return [cells[0], *(cell(each.source) for each in notebook.cells if each.id == "sample"), *cells[1:]]
+    """The exported handout, with the cells that one of our sample students has."""
+    own = {each.id: each.source for each in notebook.cells}
+    cells = [cell(own["sample"])] if "sample" in own else []
+    for each in cells_of(given):
+        id, role = each.pop("id"), each["metadata"].get("autograder", {}).get("role")
+        if own and role in ("question", "exercise", "written"):
+            each["source"] = own[id]
+        if id in own or not own or role != "demo":
+            cells.append(each)
+    return cells
 
 
-ANSWERS = ("question", "exercise", "written")
+def without_demos(material, notebook):
+    """Drawing the plots for every student would take the real tools twice as long."""
+    needed = plan(notebook, material.assignment()).cells
+    cells = enumerate(notebook.cells)
+    return replace(notebook, cells=tuple(c for n, c in cells if c.kind != "code" or n in needed))
 
 
 def our_marks(material, notebooks):
@@ -82,8 +88,9 @@ def assert_no_secrets(material, folder):
 def test_the_real_tools_give_our_marks(name, through, tmp_path):
     material = course.read(course.bundled() / "solutions" / name)
     notebooks = dict(sample.notebooks(material, SIZE))
+    ours = our_marks(material, notebooks)
+    notebooks |= {who: without_demos(material, each) for who, each in list(notebooks.items())[2:]}
     theirs, released = through(course.bundled(), name, notebooks, tmp_path / "export")
-    (tmp_path / "marks.json").write_text(json.dumps([theirs, ours := our_marks(material, notebooks)]))
     assert_no_secrets(material, released)
     points = {q.id: q.points for q in material.assignment().questions if not q.written}
     assert {id: theirs["sample-01"][id] for id in points} == pytest.approx(points, abs=1e-4)

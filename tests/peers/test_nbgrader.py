@@ -21,31 +21,31 @@ c.Autograde.exclude_overwriting = {"hw": ["mine.py"]}
 c.IgnorePattern.enabled = True
 c.IgnorePattern.pattern = "harmless"
 """
+PATIENT = "--Execute.timeout=15"  # nbgrader counts time on the clock, which a busy machine uses up
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 HIDDEN = "### BEGIN HIDDEN TESTS\nassert double(7919) == 15838, 'SECRET'\n### END HIDDEN TESTS"
 SCHEME = "Tidy up.\n=== BEGIN MARK SCHEME ===\nSECRET scheme\n=== END MARK SCHEME ==="
 DOUBLE = "def double(x):\n    return 2 * x"
 
 
-def test_cell(grade_id, source, points):
+def graded(grade_id, source, points):
     return tracked(grade_id, source, "grade", "locked", points=points)
 
 
-test_cell.__test__ = False
 ONE = {
     "title": cell("# Doubling numbers, the first part", "markdown"),
     "setup": tracked("setup", "import os, sys\nfrom units import SCALE\nimport mine", "locked"),
     "double": tracked("double", DOUBLE, "solution"),
-    "t1": test_cell("t1", f"assert double(2) == 4\n{HIDDEN}", 2),
+    "t1": graded("t1", f"assert double(2) == 4\n{HIDDEN}", 2),
     "ask": cell("Now add up the numbers in the file.", "markdown"),
     "total": tracked("total", "total = 6\nopen('saved.txt', 'w').write('6')", "solution"),
-    "part": test_cell("part", "sum([total > 0, total == 6]) * 1.5", 3),
-    "stderr": test_cell(
+    "part": graded("part", "sum([total > 0, total == 6]) * 1.5", 3),
+    "stderr": graded(
         "stderr",
         "print('harmless', file=sys.stderr) if double(1) == 2 else print('not two', file=sys.stderr)",
         1,
     ),
-    "place": test_cell(
+    "place": graded(
         "place", "assert os.environ['NBGRADER_EXECUTION'] == 'autograde' and SCALE * mine.ONE == 10", 1
     ),
     "prompt": cell("Why is doubling of any use?", "markdown"),
@@ -56,7 +56,7 @@ ONE = {
 TWO = {
     "title": cell("# Reading back, the second part", "markdown"),
     "back": tracked("back", "def back():\n    return int(open('saved.txt').read())", "solution"),
-    "t1": test_cell("t1", "assert back() == 6", 1),
+    "t1": graded("t1", "assert back() == 6", 1),
 }
 FULL = {"one.t1": 2, "part": 3, "stderr": 1, "place": 1, "why": None, "plot": None, "task": None, "two.t1": 1}
 NOTHING = dict.fromkeys(FULL, 0) | {"place": 1, "task": None}
@@ -175,7 +175,7 @@ def released(course, folder, students):
         for each in cells:
             if "nbgrader" in each["metadata"]:
                 each["metadata"]["nbgrader"] = about[each["metadata"]["nbgrader"]["grade_id"]]
-        save(path, cells)
+        save(path, cells, ids=True)
     return copied
 
 
@@ -184,7 +184,7 @@ def released(course, folder, students):
 )
 def test_nbgrader_gives_the_same_marks(course, tmp_path, students):
     copied = released(course, tmp_path, students)
-    tool("nbgrader", "autograde", "hw", cwd=copied)
+    tool("nbgrader", "autograde", "hw", PATIENT, cwd=copied)
     ours = grades(course.parent / "out", "hw")
     assert nbgrader_marks(copied, "hw") == {student: marks_of(ours[student]) for student in students}
 
@@ -193,7 +193,7 @@ def test_nbgrader_gives_the_same_marks(course, tmp_path, students):
 def test_nbgrader_gives_less_where_the_docs_say_so(course, tmp_path):
     students = FAIRER.keys() - {"crash", "copied"}  # it stops at the first, and the stub here does no harm
     copied = released(course, tmp_path, students)
-    tool("nbgrader", "autograde", "hw", cwd=copied)
+    tool("nbgrader", "autograde", "hw", PATIENT, cwd=copied)
     totals = {who: sum(filter(None, marks.values())) for who, marks in nbgrader_marks(copied, "hw").items()}
     assert totals.keys() == students and max(totals.values()) < sum(filter(None, FULL.values()))
 

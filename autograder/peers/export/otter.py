@@ -47,7 +47,7 @@ def files(material: Material) -> dict[str, bytes]:
         raise UserError(
             f"The checks do not run. `autograder audit {material.folder.name}` says why."
         ) from None
-    blank, solved = (_notebook(material.notebook(answers)) for answers in (None, {}))
+    blank, solved = _notebook(material.notebook()), _notebook(material.notebook({}))
     support = material.data | {bundle.FILE: bundle.contents(material)}
     # No `assignment_name`: otter would refuse a notebook whose metadata an editor has dropped.
     settings = {

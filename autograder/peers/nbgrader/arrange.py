@@ -62,11 +62,17 @@ def is_untouched(slot: Slot, masters: Sequence[Master]) -> bool:
 def _without_copies(slots: list[Slot], masters: Sequence[Master]) -> list[Slot]:
     """The last copy of a test counts, as in nbgrader. A spare empty answer must not undo the real one."""
     last = {slot.master: slot for slot in slots}
+    first = {slot.master: slot for slot in reversed(slots)}
     changed = {slot.master for slot in slots if not is_untouched(slot, masters)}
     kept = []
     for slot in slots:
         role = "plain" if slot.master is None else masters[slot.master].role
-        if role in RESTORED and last[slot.master] is not slot:
+        if (
+            role in RESTORED
+            and last[slot.master] is not slot
+            or role == "plain"
+            and first[slot.master] is not slot
+        ):
             kept.append(replace(slot, master=None))
         elif (
             role not in ("answer", "written") or slot.master not in changed or not is_untouched(slot, masters)
@@ -110,7 +116,8 @@ def additions(source: str, master: Master) -> str:
         body = ast.parse(re.sub(r"(?m)^[%!].*", "", source)).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ""
-    lines, kept = source.split("\n"), set()
+    lines = source.split("\n")
+    kept: set[int] = set()
     mentioned = set(re.findall(r"\w+", master.source))
     for node in body:
         first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1

@@ -1,10 +1,8 @@
 """Turns `### AUTOTEST` lines into tests."""
 
-import contextlib
 import json
 import os
 import shutil
-import sqlite3
 import sys
 import tempfile
 from pathlib import Path
@@ -13,10 +11,7 @@ from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import InstantiateTests
 
-STORED = """
-SELECT c.name, c.source FROM source_cell c JOIN notebook n ON n.id = c.notebook_id
-JOIN assignment a ON a.id = n.assignment_id WHERE a.name = ? AND n.name = ?
-"""
+from autograder.peers.nbgrader import stored
 
 
 def expand(
@@ -32,8 +27,8 @@ def expand(
     ]
     if not cells or not generator.enabled:
         return notebook
-    stored = _stored(course.db_url, name, path.stem)
-    tests = [stored.get(cell.metadata.get("nbgrader", {}).get("grade_id"), "") for cell in cells]
+    generated = stored.cells(course, name, path.stem)
+    tests = [generated.get(cell.metadata.get("nbgrader", {}).get("grade_id"), "") for cell in cells]
     if not all(_came_from(test, cell.source, word) for test, cell in zip(tests, cells, strict=True)):
         return _generate(generator, notebook, path.parent, python)
     for cell, test in zip(cells, tests, strict=True):
@@ -43,16 +38,6 @@ def expand(
 
 def _is_directive(line: str, word: str) -> bool:
     return word in line and line.lstrip().startswith("#")
-
-
-def _stored(url: str, assignment: str, notebook: str) -> dict[str, str]:
-    """nbgrader's own class would write to the file on opening it."""
-    file = Path(url.removeprefix("sqlite:///")).absolute()
-    try:
-        with contextlib.closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as db:
-            return dict(db.execute(STORED, (assignment, notebook)))
-    except sqlite3.Error:
-        return {}
 
 
 def _came_from(test: str, source: str, word: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC
 
 import msgspec
 
@@ -74,6 +75,10 @@ class _Marking:
             files |= run.files
         if untouched:
             notes.append(Note("It is the untouched handout. Was the right file handed in?", review=True))
+        time = self.submission.submitted_at
+        if self.spec.due and time and time.replace(tzinfo=time.tzinfo or UTC) > self.spec.due:
+            text = "It came after nbgrader's due date. nbgrader's late penalty is not in this mark."
+            notes.append(Note(text, review=True))
         return Result(tuple(results.values()), tuple(cells), tuple(notes))
 
     def _best_run(
@@ -140,7 +145,7 @@ class _Marking:
 def _steps(
     slots: Sequence[Slot], masters: Sequence[Master]
 ) -> tuple[list[Step], list[int | None], dict[int, Master]]:
-    """The steps, where the student's own are in the notebook, and which are the course's. The first is spare."""
+    """The steps, where the student's are in the notebook, and which are the course's. The first is spare."""
     steps: list[Step] = [Step("")]
     positions: list[int | None] = [None]
     course: dict[int, Master] = {}
@@ -189,7 +194,7 @@ def _number(text: str) -> float:
 
 
 def _failure(master: Master, step: int, ran: Ran, plan: Plan, is_open: bool) -> tuple[str, str]:
-    """What to tell the student, who sees a line of the test only if the handout has it, and the instructor."""
+    """For the student, who sees a line of the test only if the handout has it, and for the instructor."""
     assert ran.failure
     lines = master.source.split("\n")
     number = next((line for file, line, _ in ran.failure.frames if file == f"<cell {step}>"), 0)

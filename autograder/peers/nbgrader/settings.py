@@ -14,7 +14,8 @@ def enter(course: Path) -> CourseDirectory:
     """Move to the course's folder, where nbgrader's relative paths start."""
     os.chdir(course)
     config = Config()
-    for path in (Path(folder, "nbgrader_config.py") for folder in (*jupyter_config_path()[::-1], course)):
+    for place in [*jupyter_config_path()[::-1], str(course)]:
+        path = Path(place, "nbgrader_config.py")
         try:
             if os.path.isfile(path):
                 config.merge(PyFileConfigLoader(str(path)).load_config())

@@ -2,10 +2,12 @@
 
 import copy
 import glob
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import msgspec
@@ -16,14 +18,15 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import MetadataValidator
 
 from autograder.errors import UserError
-from autograder.fingerprint import fingerprint
+from autograder.fingerprint import fingerprint, imports_of
 from autograder.intake import notebook as intake
 from autograder.model import Assignment, Question
 from autograder.peers import imports, limits
 from autograder.peers.export import bundle
-from autograder.peers.nbgrader import autotests, settings
+from autograder.peers.nbgrader import autotests, settings, stored
 from autograder.peers.nbgrader.spec import Master, Role, Spec
 
+PRIVATE = ("submitted", "autograded", "feedback", "solution", "source_with_tests", "gradebook.db")
 NO_TIMEOUT = 600  # seconds, where the course turns nbgrader's limit off
 
 
@@ -62,15 +65,18 @@ def _assignment(course: CourseDirectory, name: str, python: str) -> Assignment:
     if (folder / bundle.FILE).exists():  # one of our own exports
         files[bundle.FILE] = (folder / bundle.FILE).read_bytes()
     solutions = [c.source for solved, *_ in stages.values() for c in solved.cells if c.cell_type == "code"]
-    needed = imports.needed(solutions, files)
-    modules = (data.decode(errors="replace") for file, data in files.items() if file.endswith(".py"))
-    preloads = imports.needed(modules, files)
+    used = {f"{module.replace('.', '/')}.py" for module in imports_of(solutions)}
+    modules = [data.decode(errors="replace") for file, data in files.items() if file in used]
+    needed = imports.needed([*solutions, *modules], files)
     editable = config.Autograde.get("exclude_overwriting", {}).get(name, [])
     defaults = {file: files.pop(file) for file in editable if file in files}
     ignore = preprocessors.IgnorePattern(config=config)
-    spec = msgspec.json.encode(
-        Spec({n: tuple(cells) for n, cells in masters.items()}, defaults, ignore.pattern * ignore.enabled)
+    method = config.LateSubmissionPlugin.get("penalty_method", "none")
+    due = (
+        stored.due(course, name) if method != "none" or "plugin_class" in config.AssignLatePenalties else None
     )
+    notebooks = {file: tuple(cells) for file, cells in masters.items()}
+    spec = msgspec.json.encode(Spec(notebooks, defaults, ignore.pattern if ignore.enabled else "", due))
     timeout = preprocessors.Execute(config=config).timeout or 0
     allowed = limits.read(Path(course.root), name, timeout if timeout > 0 else NO_TIMEOUT)
     return Assignment(
@@ -83,21 +89,10 @@ def _assignment(course: CourseDirectory, name: str, python: str) -> Assignment:
         source=folder,
         files=files,
         imports=("_sandbox.nbgrader", *needed),
-        preloads=preloads,
         limits=allowed,
         python=python,
-        private=_private(course, python),
+        private=tuple(Path(course.root, part) for part in (course.source_directory, *PRIVATE)),
         spec=spec,
-    )
-
-
-def _private(course: CourseDirectory, python: str) -> tuple[Path, ...]:
-    """All of the course's folder but a virtual environment, which often lives there."""
-    return tuple(
-        path
-        for path in Path(course.root).iterdir()
-        if not (python and Path(python).is_relative_to(path))
-        and not any((path / mark).exists() for mark in ("pyvenv.cfg", "conda-meta"))
     )
 
 
@@ -115,13 +110,31 @@ def _stages(course: CourseDirectory, name: str, path: Path, python: str) -> list
         language = solved.metadata.get("kernelspec", {}).get("language", "python")
         if language.lower() != "python":
             raise ValueError(f"it is written in {language}, and only Python can be graded")
+        text = path.read_text("utf-8")
+        for cell in solved.cells:  # nbformat makes up the ids that a file lacks, differently each time
+            if "id" in cell and f'"{cell.id}"' not in text:
+                del cell["id"]
         solved = after(solved, "ClearOutput", "IncludeHeaderFooter")
         solved = autotests.expand(solved, course, name, path, python)
+        _add_margins(solved, settings.folder(course, course.release_directory, name) / path.name)
         master = after(solved, "ClearSolutions", "CheckCellMetadata")
         return [solved, master, after(master, "ClearHiddenTests", "ClearMarkScheme")]
     except Exception as error:  # nbgrader raises all kinds
         cause = " ".join(str(error).split())[:300].rstrip(".") or type(error).__name__
         raise UserError(f"{path} cannot be used: {cause}.") from None
+
+
+def _add_margins(notebook: NotebookNode, released: Path) -> None:
+    """A header or footer that was named on nbgrader's command line is only in the release."""
+    if released.is_file():
+        known = {cell.source for cell in notebook.cells}
+        cells = json.loads(released.read_bytes()).get("cells", [])
+        cells = [nbformat.from_dict(cell | {"source": "".join(cell["source"])}) for cell in cells]
+        header, footer = (
+            list(takewhile(lambda cell: cell.source not in known and _role(cell) == "plain", end))
+            for end in (cells, cells[::-1])
+        )
+        notebook.cells = [*header, *notebook.cells, *footer[::-1]]
 
 
 def _masters(master: NotebookNode, handout: NotebookNode) -> Iterator[Master]:

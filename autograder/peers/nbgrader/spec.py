@@ -1,6 +1,7 @@
 """What is kept of an nbgrader assignment, in `Assignment.spec`."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 # "written" is an answer that is marked by hand. A "plain" cell is one that nbgrader does not track.
@@ -26,3 +27,4 @@ class Spec:
     notebooks: dict[str, tuple[Master, ...]]  # by file name
     defaults: dict[str, bytes]  # support files that a student's own copy replaces
     harmless: str = ""  # a pattern for text on stderr that fails no test
+    due: datetime | None = None  # only where the course has a late penalty

@@ -90,7 +90,7 @@ class _Marking:
         return about | {"source": test.source, "doctests": doctests}
 
     def _verdicts(self) -> dict[str, list[Verdict]]:
-        """A test counts where the notebook last called it. The others run now, each case with its own limit."""
+        """A test counts where the notebook last called it. The others run now, a case at a time."""
         made: dict[str, list[Any]] = {}
         with contextlib.suppress(Stopped):
             made = running.ask(self.session, dict[str, list[Failure | None]], "otter", "results")
@@ -114,8 +114,8 @@ class _Marking:
         score = round(_score(test, [verdict is None for verdict in verdicts]), 6)
         lost = test.all_or_nothing and any(verdicts)
         checks = []
-        for case, verdict in zip(test.cases, verdicts, strict=True):
-            title = f"{case.name} (hidden)" if case.hidden else case.name
+        for number, (case, verdict) in enumerate(zip(test.cases, verdicts, strict=True), 1):
+            title = f"Hidden case {number}" if case.hidden else case.name
             if verdict:
                 told = self._message(case, verdict, stem in self.guarded)
                 checks.append(CheckResult(title, 0, case.points, told, f"{verdict}\n{case.doctest}".strip()))

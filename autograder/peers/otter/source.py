@@ -69,8 +69,8 @@ def read(archive: Path, name: str | None, python: str) -> Assignment:
     unrun = tuple(plugin for plugin in plugins if not plugin.endswith(NO_EFFECT_ON_MARKS))
     spec = msgspec.json.encode(Spec(tests, _seeding(config), unrun))
     allowed = limits.read(archive.parent, name, SECONDS)
-    code = ["import numpy.random"] * (config.seed is not None and not config.seed_variable)
-    code += [part for test in tests.values() for part in _code(test)]
+    code = [part for test in tests.values() for part in _code(test) if "ImportError" not in part]
+    lines = [line.strip() for part in code for line in part.splitlines()]  # also those within functions
     return Assignment(
         name=name,
         title=name,
@@ -80,18 +80,14 @@ def read(archive: Path, name: str | None, python: str) -> Assignment:
         marker="autograder.peers.otter.marker",
         source=archive,
         files=files,
-        imports=("_sandbox.otter", *_libraries(imports.needed(code, files))),
+        imports=("_sandbox.otter", *SEEDED * (config.seed is not None and not config.seed_variable)),
+        preloads=imports.needed(lines, files),
         limits=allowed,
         python=python,
         spec=spec,
         out_of=config.points_possible,
         pass_share=config.score_threshold,
     )
-
-
-def _libraries(modules: tuple[str, ...]) -> list[str]:
-    """A test may also import a module that the student hands in. The class's own imports tell the rest."""
-    return [name for name in modules if imports.is_library(name)]
 
 
 def _config(archive: Path, path: Path) -> _Config:
