@@ -399,7 +399,7 @@ def backward_misses(p):
 
 
 def training_fit_misses(p):
-    return p.best() != p.best_of_training_winners()
+    return p.best() != p.best_of_training_winners() and not forward_misses(p)
 
 
 def one_size_gains_nothing(p):
@@ -505,7 +505,8 @@ def test_best_subset_extremes(student, reference, rng):
 @pytest.mark.question("best_subset", points=1)
 def test_best_subset_exhaustive(student, reference, rng):
     """Finds a winner that shortcuts would miss"""
-    for wanted in [training_fit_misses, forward_misses, backward_misses, one_size_gains_nothing]:
+    # In this order, each shortcut first fails on a table of its own, which tells them apart.
+    for wanted in [one_size_gains_nothing, training_fit_misses, forward_misses, backward_misses]:
         check_search(student.best_subset, reference.best_subset, search_problem(rng, wanted), {})
 
 
