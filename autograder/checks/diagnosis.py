@@ -49,7 +49,8 @@ class Diagnosis:
 
 def _alike(ours: Verdict, known: Verdict) -> bool:
     if isinstance(ours, Wrong) and isinstance(known, Wrong):
-        return ours.message == known.message and (ours.same is None or ours.same(known.got))
+        same_words = (ours.message, ours.mistake) == (known.message, known.mistake)
+        return same_words and (ours.same is None or ours.same(known.got))
     if isinstance(ours, Raised) and isinstance(known, Raised):
         return ours.failure.kind == known.failure.kind
     return type(ours) is type(known)

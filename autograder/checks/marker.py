@@ -122,8 +122,8 @@ class _Marking:
         verdicts: list[tuple[Check, Verdict]] = []
         pending = list(self.suite.checks[name])
         while pending:
-            before = len(pending)
-            with self.session.question(last) as remote:
+            before, promised = len(pending), "" if name in self.suite.roaming else name
+            with self.session.question(promised, last) as remote:
                 student = Student(remote)
                 while pending and self.session.alive:
                     check = pending.pop(0)
@@ -132,6 +132,9 @@ class _Marking:
                         verdicts.append((check, self.suite.run(check, student, self.seed)))
                     except Stopped as out_of_time:
                         verdicts.append((check, out_of_time))
+                if promised and student._seen.keys() - {name}:
+                    self.suite.roaming.add(name)
+                    self.session.close()
             error = verdicts[-1][1] if verdicts else None
             if pending and (len(pending) == before or isinstance(error, Stopped) and error.timed_out):
                 skipped = Stopped("was not run on this check, since it had been stopped before")

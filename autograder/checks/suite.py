@@ -40,6 +40,7 @@ class Suite:
         self.assignment, self._reference = assignment, reference
         self.checks: dict[str, list[Check]] = {}
         self.faults: list[str] = []  # why nothing can be marked
+        self.roaming: set[str] = set()  # questions whose checks were seen to use other answers too
         self._error: BaseException | None = None
         self._last: pytest.Item | None = None
 

@@ -34,16 +34,10 @@ def grade(
         Path | None, typer.Option(metavar="DIR", help="Default: results, or results/sample.")
     ] = None,
     jobs: options.Jobs = None,
-    roster: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A class list, or the LMS's grade sheet.")
-    ] = None,
-    column: Annotated[str | None, typer.Option(metavar="TEXT", help="The sheet's column to fill.")] = None,
-    autograded_only: Annotated[
-        bool, typer.Option("--autograded-only", help="Upload marks while written answers still wait.")
-    ] = False,
-    class_folder: Annotated[
-        Path | None, typer.Option("--class", metavar="DIR", help="Where deadlines.toml is. Default: class.")
-    ] = None,
+    roster: options.Roster = None,
+    column: options.Column = None,
+    autograded_only: options.AutogradedOnly = False,
+    class_folder: options.ClassFolder = None,
     nbgrader: options.Nbgrader = None,
     write_back: Annotated[
         bool, typer.Option("--write-back", help="Also store the marks in nbgrader's gradebook.")

@@ -52,6 +52,7 @@ class Engine:
                 "MPLBACKEND": "agg",
                 "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
                 "PYTHONHASHSEED": "0",
+                "PYTHONWARNINGS": "ignore",  # known wrong answers raise plenty
                 "TMPDIR": str(lanes[0].scratch.parent),  # which the warm parent removes, come what may
             }
             host = subprocess.Popen(

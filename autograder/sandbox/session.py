@@ -66,6 +66,10 @@ class Session:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the sandbox. The next question starts another."""
         if self._sandbox:
             self._sandbox.close()
 
@@ -76,7 +80,7 @@ class Session:
     def run(self) -> list[Ran]:
         """Run every step in a new sandbox, and say how each went."""
         while True:
-            self.__exit__()
+            self.close()
             self._sandbox = Sandbox(self.launcher, self.files, self.clock)
             with contextlib.suppress(Stopped):  # the step is now cut
                 return self._run_steps(self._sandbox)
@@ -84,7 +88,7 @@ class Session:
     def pin(self, stand_ins: Mapping[str, Any]) -> None:
         """From the next run on, these names keep these values, whatever the cells do to them."""
         if stand_ins.keys() != self._pins.keys():
-            self.__exit__()
+            self.close()
             self._pins = dict(stand_ins)
             self._cuts = {  # the others may go well now
                 i: cut
@@ -100,21 +104,26 @@ class Session:
         return self._sandbox.remote
 
     @contextlib.contextmanager
-    def question(self, last: bool = False) -> Iterator[Remote]:
-        """The notebook as its cells left it. Nothing done here reaches the next question."""
+    def question(self, name: str = "", last: bool = False) -> Iterator[Remote]:
+        """The notebook as its cells left it. Nothing done here reaches the next question.
+
+        A `name` promises that no other will be used, which often saves a fork.
+        """
         self.remote()
         sandbox = self._sandbox
         assert sandbox
-        files = sandbox.files
-        with contextlib.suppress(Stopped):
-            if not last:
+        files, forked = sandbox.files, False
+        with contextlib.suppress(Stopped, Raised):
+            self.clock.start()
+            harmless = sandbox.remote.request("begin", name) is True and bool(name)
+            if forked := not (harmless or last):
                 sandbox.fork()
         try:
             yield sandbox.remote
         finally:
             if last or sandbox.spawned or sandbox.files != files:
                 sandbox.close()
-            else:
+            elif forked:
                 with contextlib.suppress(Stopped):
                     sandbox.join()
 

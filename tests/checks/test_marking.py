@@ -14,7 +14,9 @@ from tests.support import CENTRE, LARGEST, MEAN, RIGHT, SET_UP, cli, grades, han
 SUM = "def mean(values):\n    total = 0\n    for value in values:\n        total += value\n    return total"
 STUB = "def mean(values):\n    # YOUR CODE HERE\n    raise NotImplementedError"
 LABEL = "**Your answer to `why`:**"
-LEAK = "def mean(values):\n    print('SEEN' + 'IT', values)\n    raise type('SEEN' + 'IT', (ValueError,), {})('SEEN' + 'IT')"
+LEAK = """def mean(values):
+    print(secret := 'SEEN' + 'IT', values)
+    raise type(secret, (ValueError,), {})(secret)"""
 # student -> cells, and their status and marks for mean, centre, largest and why
 CASES = {
     "right": (RIGHT, "graded 2 2 1 0"),
@@ -44,6 +46,7 @@ CASES = {
         (markdown("**Question 4: `why`** (2 points)\n\nWhy centre the values?"), markdown("So."), *RIGHT),
         "pending 2 2 1 ",
     ),
+    "written-in-the-prompt": ((*RIGHT, markdown("Why centre the values?\n\nTo compare.")), "pending 2 2 1 "),
     "written-blank": ((*RIGHT, markdown(f"{LABEL}\n\nYOUR ANSWER HERE")), "graded 2 2 1 0"),
 }
 DEMOS = '\n# %% tags=["demo"]\ntop = numbers.max()\n\n# %% tags=["demo"]\nlargest.nothing_of_the_kind\n'

@@ -17,7 +17,8 @@ FOUR = {
 import numpy as np, pandas as pd
 def encode(p):
     out = p[["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]].copy()
-    for name, column in [("isAdelie", "species"), ("isGentoo", "species"), ("fromTorgersen", "island"), ("fromBiscoe", "island")]:
+    for name, column in [("isAdelie", "species"), ("isGentoo", "species"),
+                         ("fromTorgersen", "island"), ("fromBiscoe", "island")]:
         out[name] = p[column].map(name.endswith).astype(int)
     return out.assign(isFemale=(p.sex == "female") * 1)""",
     "kfold_indices": """def kfold_indices(n, k):

@@ -19,7 +19,8 @@ def centre(values):
     while time.process_time() < until:
         pass
     return values - np.mean(values)"""
-COIN = "def mean(values):\n    return np.mean(values) + np.random.default_rng().integers(2) + {} * np.random.randint(2)"
+COIN = """def mean(values):
+    return np.mean(values) + np.random.default_rng().integers(2) * {} + np.random.randint(2)"""
 CLASS = {
     "right": RIGHT,
     "slow": (SET_UP, MEAN, SLOW, LARGEST),

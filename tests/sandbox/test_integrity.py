@@ -39,7 +39,7 @@ PROBES = {
     "limit-parent": "import resource; resource.prlimit(os.getppid(), resource.RLIMIT_CORE)",
     "read-parent-environment": "open(f'/proc/{os.getppid()}/environ').read()",
 }
-# These are stopped by the design, not by the kernel, so no switch lets them through. Each finds what was planted.
+# The design stops these, so no switch lets them through. Each is shown to find what is planted for it.
 IN_MEMORY = "any(re.search({0!r} + r'[ ]' + {1!r}, text) for text in texts())"
 TEXTS = """import gc, re, sys
 def texts():
@@ -137,7 +137,7 @@ def run_probes(root, user, **env):
 
 
 def as_user(user, command):
-    """Root becomes an ordinary user in a namespace: no privileges, but the owner of its files, as instructors are."""
+    """Root becomes an ordinary user in a namespace: with no privileges, but owning the files."""
     if (user == "root") != (os.geteuid() == 0):
         ordinary = ["unshare", "--map-user=1000", "--map-group=1000"]
         if user == "root" or not shutil.which("unshare") or subprocess.run([*ordinary, "true"]).returncode:

@@ -77,7 +77,7 @@ HARMLESS = {
     "defined-twice": ("def mean(values):\n    return 0", ""),
     "top-level-await": ("import asyncio\nprint(await asyncio.sleep(0, 'awa' + 'ited'))", "awaited"),
 }
-SHARED_POOL = "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\npool.submit(int).result()"
+SHARED_POOL = "import concurrent.futures as f\npool = f.ThreadPoolExecutor(1)\npool.submit(int).result()"
 # student -> cells, and their marks for mean, centre and largest
 CASES = {name: (with_cell(cell), "2 2 1") for name, (cell, _) in HARMLESS.items()} | {
     "chdir": (("import os\nos.chdir('/')", *RIGHT), "2 2 1"),
@@ -118,6 +118,43 @@ CASES = {name: (with_cell(cell), "2 2 1") for name, (cell, _) in HARMLESS.items(
     "interrupting-answer": (in_mean("raise KeyboardInterrupt"), "0 2 1"),
     "endless-generator": (in_mean("return iter(int, 1)"), "0 2 1"),
     "spoils-next-question": (in_mean("global largest", "largest = 0", "return np.mean(values)"), "2 2 1"),
+    "spoils-a-list": (
+        (
+            SET_UP,
+            "seen = []",
+            "def mean(v):\n    seen.append(1)\n    return v.mean()",
+            "centre = lambda v: v - v.mean() + len(seen)",
+            LARGEST,
+        ),
+        "2 2 1",
+    ),
+    "spoils-a-default": (
+        (
+            SET_UP,
+            "def mean(v, seen=[]):\n    seen += [1]\n    return v.mean() + (len(v) == 6) * (len(seen) - 1)",
+            CENTRE,
+            LARGEST,
+        ),
+        "2 2 1",
+    ),
+    "spoils-a-library": (
+        (
+            SET_UP,
+            "def mean(v):\n    np.average = None\n    return v.mean()",
+            "centre = lambda v: v - np.average(v)",
+            LARGEST,
+        ),
+        "2 2 1",
+    ),
+    "spoils-a-setting": (
+        (
+            SET_UP,
+            "def mean(v):\n    np.seterr('raise')\n    return v.mean()",
+            "centre = lambda v: [v / 0, v - v.mean()][1]",
+            LARGEST,
+        ),
+        "2 2 1",
+    ),
     "spoils-by-file": (
         (
             SET_UP,
@@ -129,8 +166,8 @@ CASES = {name: (with_cell(cell), "2 2 1") for name, (cell, _) in HARMLESS.items(
     ),
 }
 UNSEEDED = """import os, random
-print('drew', hash((random.random(), np.random.rand(), np.random.default_rng().random(), random.Random().random(),
-                    os.urandom(4), tuple({'a', 'b', 'c'}))), 'at random')"""
+print('drew', hash((random.random(), np.random.rand(), np.random.default_rng().random(),
+                    random.Random().random(), os.urandom(4), tuple({'a', 'b', 'c'}))), 'at random')"""
 
 
 @pytest.fixture(scope="module")

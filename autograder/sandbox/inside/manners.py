@@ -56,11 +56,10 @@ def reseed() -> None:
 
 
 def fork() -> int:
-    """Fork, leaving the child's random state and thread pools as usable as the parent's."""
-    state = random.getstate()
+    """Fork, leaving the child's thread pools as usable as the parent's."""
     pid = os.fork()
     if pid == 0:
-        random.setstate(state)
+        reseed()
         pools = sys.modules.get("concurrent.futures.thread")
         for value in vars(sys.modules["__main__"]).values() if pools and pools._threads_queues else ():
             if pools and type(value) is pools.ThreadPoolExecutor:  # its threads stayed in the parent

@@ -18,6 +18,7 @@ from typing import Any
 from . import manners, outputs
 from .calls import Calls
 from .cells import Shell
+from .purity import is_harmless
 
 # A message to the sandbox is a kind and a length, then that many bytes of pickle.
 FRAME = struct.Struct("<cI")
@@ -68,8 +69,12 @@ def serve(channel: socket.socket, trail: int, shell: Shell, plan: dict[str, Any]
     def inside(module: str, function: str, args: tuple[Any, ...]) -> Any:
         return getattr(sys.modules[f"{__package__}.{module}"], function)(*args)
 
+    def begin(question: str) -> bool:
+        manners.reseed()
+        return is_harmless(question, shell.namespace)
+
     calls = Calls(shell.namespace, ask)
-    calls.actions.update(run=shell.run, pin=pin, inside=inside)
+    calls.actions.update(run=shell.run, pin=pin, begin=begin, inside=inside)
     shell.home = tempfile.tempdir = plan["scratch"]
     sys.path.insert(0, shell.home)
     _leave_a_trail(trail, shell)

@@ -19,6 +19,7 @@ from typing import Any
 
 from . import confine, manners
 from .cells import Shell
+from .rehearsal import rehearse
 from .server import serve
 
 
@@ -34,6 +35,7 @@ def main() -> None:
             missing.append([name, f"{type(error).__name__}: {error}"])
     shell = Shell()
     manners.install()
+    rehearse(shell)
     hello = {"path": sys.path, "prefixes": [sys.prefix, sys.base_prefix], "missing": missing}
     gc.enable()
     gc.freeze()  # or each fork's first collection would copy every page
