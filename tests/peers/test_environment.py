@@ -45,7 +45,7 @@ def python(tmp_path_factory):
 
 
 def make(form, folder, checks):
-    """A course with a question for each expression in `checks`, and `value`. Gives its option and its tests."""
+    """A course with a question for each expression in `checks`, and `value`: its option and its tests."""
     if form == "otter":
         tests = {name: ok_test(name, f">>> {check}\nTrue") for name, check in checks.items()}
         archive = otter_zip(folder / "hw-autograder.zip", tests | {"value": FUNCTION})

@@ -281,3 +281,42 @@ def test_nbgraders_own_examples(tmp_path, source):
     marks = compare(course, "ps", tmp_path / "out")
     assert marks == {student: marks_of(row) for student, row in grades(tmp_path / "afresh", "ps").items()}
     assert len({str(each) for each in marks.values()}) > 1
+
+
+@pytest.mark.slow
+def test_what_nbgrader_leaves_in_doubt_goes_to_review(tmp_path):
+    course, test = tmp_path / "course", graded("credit", "credit", 2)
+    why = tracked("why", "WRITE HERE", "grade", "solution", kind="markdown", points=1)
+    save(course / "source/hw/hw.ipynb", [tracked("a", "credit = 2", "solution"), test, why])
+    save(course / "source/footer.ipynb", [cell("Remember to hand this in.", "markdown")])
+    (course / "nbgrader_config.py").write_text(CONFIG + "c.LateSubmissionPlugin.penalty_method = 'zero'")
+    tool("nbgrader", "db", "assignment", "add", "hw", "--duedate", "2026-03-01 12:00:00 UTC", cwd=course)
+    tool(
+        "nbgrader",
+        "generate_assignment",
+        "hw",
+        "--IncludeHeaderFooter.footer=source/footer.ipynb",
+        cwd=course,
+    )
+    answer, *rest = cells_of(course / "release/hw/hw.ipynb")
+    values = {
+        "above": "5",
+        "late": "1",
+        "numpy": "__import__('numpy').float64(1)",
+        "plain": "1",
+        "extra": "1",
+    }
+    for student, value in values.items():
+        extra = [cell("It is quick.", "markdown")] * (student == "extra")
+        cells = [answer | {"source": f"credit = {value}"}, *rest[:2], *extra, *rest[2:]]
+        folder = save(course / "submitted" / student / "hw/hw.ipynb", cells).parent
+        (folder / "timestamp.txt").write_text(f"2026-03-01 {13 if student == 'late' else 11}:00:00 UTC")
+    cli("grade", course / "submitted", "--nbgrader", course, "--out", tmp_path / "out")
+    rows = grades(tmp_path / "out", "hw")
+    assert {student: (row["status"], row["credit"], row["why"]) for student, row in rows.items()} == {
+        "above": ("review", "2", "0"),
+        "extra": ("pending", "1", ""),
+        "late": ("review", "1", "0"),
+        "numpy": ("review", "2", "0"),
+        "plain": ("graded", "1", "0"),
+    }

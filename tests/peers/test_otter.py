@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from tests.peers.courses import cell, marks_of, ok_test, otter_run, otter_zip, save
+from tests.peers.courses import cell, marks_of, ok_test, otter_run, otter_zip, save, tool
 from tests.support import cli, grades
 
 FUNCTIONS = """
@@ -186,3 +186,50 @@ def test_a_zip_that_cannot_be_used_gets_one_line(folder, tmp_path, tests, config
     archive = otter_zip(tmp_path / "autograder.zip", tests, **config)
     done = cli("grade", folder / "class", "--otter", archive, "--out", tmp_path / "out", status=2)
     assert told in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def master(ok_format):
+    """A notebook for `otter assign`, which takes a doctest's expected value from the saved output."""
+
+    def case(expression, hidden):
+        header = "# HIDDEN\n" * hidden
+        if not ok_format:
+            return cell(f"{header}def test_{hidden}(half):\n    assert {expression}\n\ntest_{hidden}(half)")
+        true = {"output_type": "execute_result", "execution_count": 1, "metadata": {}}
+        return cell(header + expression) | {"outputs": [true | {"data": {"text/plain": "True"}}]}
+
+    settings = f"name: halves\ngenerate: true\ntests:\n  ok_format: {ok_format}\nexport_cell:\n  pdf: false"
+    return [
+        cell(f"# ASSIGNMENT CONFIG\n{settings}", "raw"),
+        cell("# BEGIN QUESTION\nname: q1\npoints: 3", "raw"),
+        cell("# BEGIN SOLUTION", "raw"),
+        cell("def half(x):\n    return x / 2 # SOLUTION"),
+        cell("# END SOLUTION", "raw"),
+        cell("# BEGIN TESTS", "raw"),
+        case("half(4) == 2", False),
+        case("half(3) == 1.5", True),
+        cell("# END TESTS", "raw"),
+        cell("# END QUESTION", "raw"),
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ok_format", [True, False])
+def test_what_otter_assign_writes(tmp_path, ok_format):
+    source = save(tmp_path / "work/halves.ipynb", master(ok_format))
+    tool("otter", "assign", "--no-pdfs", "--no-run-tests", source.name, "dist", cwd=source.parent)
+    (archive,), given = (
+        source.parent.glob("dist/autograder/*.zip"),
+        source.parent / "dist/student/halves.ipynb",
+    )
+    for student, answer in {"blank": "...", "floor": "return x // 2", "right": "return x / 2"}.items():
+        (tmp_path / "class" / student).mkdir(parents=True)
+        (tmp_path / "class" / student / given.name).write_text(given.read_text().replace("...", answer))
+    cli("grade", tmp_path / "class", "--otter", archive, "--out", tmp_path / "out")
+    rows = grades(tmp_path / "out", "halves")
+    assert [(row["status"], row["q1"]) for row in rows.values()] == [
+        ("review", "0"),
+        ("graded", "1.5"),
+        ("graded", "3"),
+    ]
+    assert otter_run(archive, tmp_path / "class/floor" / given.name, tmp_path / "run") == (1.5, {"q1": 1.5})
