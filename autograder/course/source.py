@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
+from autograder.course import cells
 from autograder.course.points import Declared, parse
-from autograder.course.settings import text_of
 from autograder.errors import UserError
 from autograder.model import Question, RubricItem
 from autograder.names import names
@@ -30,20 +30,11 @@ class Part:
     secret: tuple[int, ...] = ()  # the lines of `solved`, from 1, that are solution
 
 
-def find(folder: Path) -> Path:
-    found = sorted(folder.glob("notebook.*"), key=lambda path: path.suffix == ".ipynb")
-    found = [path for path in found if path.suffix in (".py", ".md", ".qmd", ".Rmd", ".ipynb")]
-    if not found:
-        raise UserError(f"{folder} has no source notebook. Add notebook.py, notebook.md or notebook.ipynb.")
-    return found[0]  # of a jupytext pair, the text one
-
-
 def read(folder: Path, checks: list[Declared]) -> list[Part]:
-    path = find(folder)
     points: dict[str, float] = {}
     for check in checks:
         points[check.question] = round(points.get(check.question, 0) + check.points, 6)
-    parts = [_part(cell, place, line, points) for cell, place, line in _cells(path) if cell.source.strip()]
+    parts = [_part(cell, points) for cell in cells.read(folder)]
 
     questions: dict[str, Question] = {}
     for part in parts:
@@ -58,48 +49,25 @@ def read(folder: Path, checks: list[Declared]) -> list[Part]:
     for check in checks:
         if check.question not in questions or questions[check.question].written:
             raise UserError(
-                f"{check.where}: no cell of {path.name} defines `{check.question}` in a solution region."
+                f"{check.where}: no cell of the notebook defines `{check.question}` in a solution region."
             )
     if not questions:
-        raise UserError(f"{path} has no question: nothing in a solution region is named by a check.")
+        raise UserError(f"{folder} has no question: nothing in a solution region is named by a check.")
     return parts
 
 
-def _cells(path: Path) -> Iterator[tuple[Any, str, int]]:
-    """Each cell, with the place and line that errors should name."""
-    import jupytext
-
-    text = text_of(path)
-    try:
-        cells = jupytext.reads(
-            text, fmt="py:percent" if re.search(r"(?m)^# %%", text) and path.suffix == ".py" else path.suffix
-        ).cells
-    except Exception as error:
-        raise UserError(f"{path} cannot be read as a notebook: {str(error)[:200]}") from None
-    lines, at = text.splitlines(), 0
-    for number, cell in enumerate(cells, 1):
-        if path.suffix == ".ipynb":
-            yield cell, f"{path}, cell {number}", 1
-            continue
-        own = cell.source.splitlines() or [""]
-        at = next(
-            (i for i in range(at, len(lines)) if lines[i].endswith(own[0]) and lines[i][:4] != "# %%"), at
-        )
-        yield cell, str(path), at + 1
-        at += len(own)
-
-
-def _part(cell: Any, place: str, line: int, points: dict[str, float]) -> Part:
+def _part(cell: cells.SourceCell, points: dict[str, float]) -> Part:
+    place, line = cell.place, cell.line
     where = f"{place}, line {line}"
     regions = list(_regions(cell.source, place, line))
     kinds = {kind for kind, _ in regions}
-    if "written" in cell.metadata and cell.cell_type == "markdown":
+    if "written" in cell.metadata and cell.kind == "markdown":
         return _written(str(cell.metadata["written"]), regions, where)
-    if "written" in cell.metadata or "RUBRIC" in kinds or "SOLUTION" in kinds and cell.cell_type != "code":
+    if "written" in cell.metadata or "RUBRIC" in kinds or "SOLUTION" in kinds and cell.kind != "code":
         raise UserError(
             f'{where}: a written question is a markdown cell with written="name" in its metadata.'
         )
-    if cell.cell_type != "code":
+    if cell.kind != "code":
         return Part("text", cell.source, cell.source, where)
     parse(re.sub(r"(?m)^([ \t]*)[%!].*$", r"\1pass", cell.source), place, line)
     if "SOLUTION" not in kinds:

@@ -9,6 +9,7 @@ from nbclient import NotebookClient
 
 from autograder import course
 from autograder.audit import handouts
+from autograder.course import cells
 from tests.support import ROOT, cli, grades, hand_in
 
 NAMES = [folder.name for folder in course.folders(ROOT)]
@@ -53,6 +54,12 @@ def test_handouts_are_current_valid_and_free_of_solutions(name):
     material = course.read(ROOT / "solutions" / name)
     assert [*handouts.stale(material), *handouts.leaks(material)] == []
     nbformat.validate(nbformat.read(material.handout_folder / f"{name}.ipynb", 4))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_quick_reader_agrees_with_jupytext(name):
+    path = ROOT / "solutions" / name / "notebook.py"
+    assert cells.plain_percent(path.read_text(), path) == cells.by_jupytext(path.read_text(), path)
 
 
 def test_every_check_passes_on_the_reference():
