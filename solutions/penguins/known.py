@@ -491,7 +491,7 @@ def best_subset(X, y, folds):
 
 
 # %% wrong best_subset greedy
-# mistake: Your search adds one column at a time, so it misses columns that only help together.
+# mistake: Your search misses columns that only help together, as one that adds a column at a time does.
 # hint: Try every combination of every size.
 def best_subset(X, y, folds):
     chosen, path = [], [(cv_mse(X, y, [], folds), [])]

@@ -404,7 +404,7 @@ def training_fit_misses(p):
 
 def one_size_gains_nothing(p):
     lowest = [p.errors[p.best(lambda subset, size=size: len(subset) == size)] for size in range(4)]
-    return lowest[2] > lowest[1] > lowest[3] < lowest[0]
+    return lowest[3] < lowest[1] < min(lowest[0], lowest[2])
 
 
 def forward_stops_early(p):
@@ -506,8 +506,14 @@ def test_best_subset_extremes(student, reference, rng):
 def test_best_subset_exhaustive(student, reference, rng):
     """Finds a winner that shortcuts would miss"""
     # In this order, each shortcut first fails on a table of its own, which tells them apart.
-    for wanted in [one_size_gains_nothing, training_fit_misses, forward_misses, backward_misses]:
-        check_search(student.best_subset, reference.best_subset, search_problem(rng, wanted), {})
+    both = student.best_subset, reference.best_subset
+    p = search_problem(rng, one_size_gains_nothing)
+    check_search(*both, p, {"stops-early": p.best(lambda subset: len(subset) < 2)})
+    p = search_problem(rng, training_fit_misses)
+    check_search(*both, p, {"training-shortlist": p.best_of_training_winners()})
+    p = search_problem(rng, forward_misses)
+    check_search(*both, p, {"greedy": p.best_on_path([])})
+    check_search(*both, search_problem(rng, backward_misses), {})
 
 
 def check_forward(student, reference, p, lookalikes):
@@ -551,9 +557,10 @@ def test_backward(student, reference, rng):
 @pytest.mark.question("backward_selection", points=1)
 def test_backward_stopping(student, reference, rng):
     """Makes the best removal at each step, and stops at the first step without gain"""
-    for wanted in [backward_stops_early, best_removal_matters]:
-        p = search_problem(rng, wanted)
-        check_search(student.backward_selection, reference.backward_selection, p, {})
+    both = student.backward_selection, reference.backward_selection
+    p = search_problem(rng, best_removal_matters)
+    check_search(*both, p, {"first-gain": p.first_gain(p.full)})
+    check_search(*both, search_problem(rng, backward_stops_early), {})
 
 
 # choose_and_test
