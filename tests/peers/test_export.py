@@ -28,6 +28,8 @@ def filled_in(given, notebook):
             each["source"] = own[id]
         if id in own or not own or role != "demo":
             cells.append(each)
+    run = [each for each in cells if each["cell_type"] == "code" and "tags" not in each["metadata"]]
+    assert not any("urllib" in each["source"] for each in run), "the tools must not run a download"
     return cells
 
 
@@ -100,7 +102,8 @@ def test_the_real_tools_give_our_marks(name, through, tmp_path):
         assert {id: theirs[who][id] for id in comparable} == pytest.approx(comparable, abs=1e-4), who
 
 
-@pytest.mark.parametrize("to", ["nbgrader", pytest.param("otter", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("to", ["nbgrader", "otter"])
 def test_an_export_can_be_graded_here_again(tmp_path, to):
     root, out = tiny_course(tmp_path / "course", written=True), tmp_path / "export"
     cli("convert", "tiny", out, "--to", to, "--course", root)
@@ -128,6 +131,7 @@ def test_nbgraders_feedback_holds_no_solution_or_check(tmp_path):
     assert "✗ Gives the mean" in page.read_text() and "own words" not in page.read_text()
 
 
+@pytest.mark.slow
 def test_nothing_is_written_over_or_among_the_handouts(tmp_path):
     root = tiny_course(tmp_path / "course")
     (tmp_path / "tiny").mkdir()

@@ -25,6 +25,8 @@ PATIENT = "--Execute.timeout=15"  # nbgrader counts time on the clock, which a b
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 HIDDEN = "### BEGIN HIDDEN TESTS\nassert double(7919) == 15838, 'SECRET'\n### END HIDDEN TESTS"
 SCHEME = "Tidy up.\n=== BEGIN MARK SCHEME ===\nSECRET scheme\n=== END MARK SCHEME ==="
+REGION = "def double(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
+EMPTY = "def double(x):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
 DOUBLE = "def double(x):\n    return 2 * x"
 
 
@@ -35,7 +37,7 @@ def graded(grade_id, source, points):
 ONE = {
     "title": cell("# Doubling numbers, the first part", "markdown"),
     "setup": tracked("setup", "import os, sys\nfrom units import SCALE\nimport mine", "locked"),
-    "double": tracked("double", DOUBLE, "solution"),
+    "double": tracked("double", REGION, "solution"),
     "t1": graded("t1", f"assert double(2) == 4\n{HIDDEN}", 2),
     "ask": cell("Now add up the numbers in the file.", "markdown"),
     "total": tracked("total", "total = 6\nopen('saved.txt', 'w').write('6')", "solution"),
@@ -56,7 +58,7 @@ ONE = {
 TWO = {
     "title": cell("# Reading back, the second part", "markdown"),
     "back": tracked("back", "def back():\n    return int(open('saved.txt').read())", "solution"),
-    "t1": graded("t1", "assert back() == 6", 1),
+    "t1": graded("t1", "%%capture\nassert back() == 6", 1),
 }
 FULL = {"one.t1": 2, "part": 3, "stderr": 1, "place": 1, "why": None, "plot": None, "task": None, "two.t1": 1}
 NOTHING = dict.fromkeys(FULL, 0) | {"place": 1, "task": None}
@@ -76,7 +78,7 @@ def stripped(cells):
     return [each | {"metadata": {}} for each in cells]
 
 
-BLANK = solved(ONE, double=STUB, total=STUB, why="WRITE HERE", plot=STUB)
+BLANK = solved(ONE, double=EMPTY, total=STUB, why="WRITE HERE", plot=STUB)
 RIGHT = solved(ONE)
 # Each student's first notebook, and the marks that differ from full.
 AGREED = {
@@ -103,7 +105,7 @@ FAIRER = {
     "deleted": (solved(ONE, t1=None, setup=None), {}),
     "stripped": (stripped(RIGHT), {}),
     "reordered": ([*RIGHT[:2], RIGHT[3], RIGHT[2], *RIGHT[4:]], {}),
-    "copied": ([*RIGHT[:3], BLANK[2] | {"source": STUB}, RIGHT[3], *RIGHT[3:]], {}),
+    "copied": ([*RIGHT[:3], BLANK[2], RIGHT[3], *RIGHT[3:]], {}),
     "helpers": (
         solved(
             ONE,
@@ -191,7 +193,7 @@ def test_nbgrader_gives_the_same_marks(course, tmp_path, students):
 
 @pytest.mark.slow
 def test_nbgrader_gives_less_where_the_docs_say_so(course, tmp_path):
-    students = FAIRER.keys() - {"crash", "copied"}  # it stops at the first, and the stub here does no harm
+    students = FAIRER.keys() - {"crash"}  # for which it gives no mark at all
     copied = released(course, tmp_path, students)
     tool("nbgrader", "autograde", "hw", PATIENT, cwd=copied)
     totals = {who: sum(filter(None, marks.values())) for who, marks in nbgrader_marks(copied, "hw").items()}
@@ -215,6 +217,7 @@ def test_marks_are_written_back_on_request(course, tmp_path):
     assert "2026-03-02 17:30:00,right,,,,9.5,0.0,9.5,12.0" in (copied / "grades.csv").read_text()
 
 
+@pytest.mark.slow
 def test_writing_back_needs_nbgraders_gradebook(course):
     grade = ("grade", course / "submitted", "--nbgrader", course, "--out", course.parent / "out")
     assert "nbgrader generate_assignment hw" in cli(*grade, "--write-back", status=2).stderr

@@ -156,9 +156,9 @@ SETTINGS = [
 ]
 
 
-@pytest.mark.parametrize("real", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.slow
 @pytest.mark.parametrize(("config", "totals"), SETTINGS)
-def test_settings_that_change_the_total(tmp_path, config, totals, real):
+def test_settings_that_change_the_total(tmp_path, config, totals):
     tests = {"a": ok_test("a", ">>> a\n3", points=3), "b": ok_test("b", ">>> b\n1")}
     archive = otter_zip(tmp_path / "autograder.zip", tests, assignment_name=None, **config)
     seeded = ["rng_seed = 0", "a = rng_seed"] if "seed" in config else ["a = 3"]
@@ -168,11 +168,11 @@ def test_settings_that_change_the_total(tmp_path, config, totals, real):
     rows = grades(tmp_path / "out", "hw")
     assert [float(row["score"]) for row in rows.values()] == totals
     assert float(rows["s1"]["max_score"]) == totals[0]
-    if real:
-        total, marks = otter_run(archive, tmp_path / "class/s2.ipynb", tmp_path / "run")
-        assert (total, marks) == (totals[1], marks_of(rows["s2"]))
+    total, marks = otter_run(archive, tmp_path / "class/s2.ipynb", tmp_path / "run")
+    assert (total, marks) == (totals[1], marks_of(rows["s2"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tests", "config", "told"),
     [

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -31,9 +31,17 @@ def serve(assignment: Assignment, use: Callable[[Callable[..., Result]], None]) 
         notebook = submission.notebooks[0]
         steps, positions = zip(*_steps(notebook, spec), strict=True)
         with Session(launcher, steps, submission.files | assignment.files, strict=True) as session:
-            return _Marking(spec, session, running.own_steps(steps, positions)).result(notebook)
+            result = _Marking(spec, session, running.own_steps(steps, positions)).result(notebook)
+        return replace(result, notes=(*result.notes, *_about_the_total(assignment)))
 
     use(mark)
+
+
+def _about_the_total(assignment: Assignment) -> Iterator[Note]:
+    if assignment.pass_share is not None:
+        yield Note(f"This is pass or fail: {100 * assignment.pass_share:g}% of the points earn full marks.")
+    elif assignment.out_of:
+        yield Note(f"The questions' points are scaled to a total of {assignment.out_of:g}.")
 
 
 def _steps(notebook: Notebook, spec: Spec) -> Iterator[tuple[Step, int | None]]:

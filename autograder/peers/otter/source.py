@@ -56,7 +56,7 @@ def read(archive: Path, name: str | None, python: str) -> Assignment:
         files = {path.relative_to(root / "files").as_posix(): path.read_bytes() for path in support}
         sys.path.append(str(root / "files"))
         with contextlib.chdir(root / "files"):
-            tests = {path.stem: _test(archive, path, python) for path in _test_files(root)}
+            tests = {path.stem: _test(archive, path) for path in _test_files(root)}
     if not tests:
         raise UserError(f"{archive} is not an otter autograder.zip: it has no tests/*.py.")
     if len({test.name for test in tests.values()}) < len(tests):
@@ -76,7 +76,7 @@ def read(archive: Path, name: str | None, python: str) -> Assignment:
         title=name,
         questions=tuple(Question(t.name, sum(case.points for case in t.cases)) for t in tests.values()),
         handouts=(),
-        version=fingerprint(files | {"/spec": spec, "/limits": repr(allowed).encode()}, python),
+        version=fingerprint(files | {"/spec": spec, "/settings": repr((allowed, config)).encode()}, python),
         marker="autograder.peers.otter.marker",
         source=archive,
         files=files,
@@ -124,9 +124,9 @@ def _seeding(config: _Config) -> str:
     return "; ".join(f"__import__('importlib').import_module('{m}').seed({config.seed})" for m in SEEDED)
 
 
-def _test(archive: Path, path: Path, python: str) -> Test:
+def _test(archive: Path, path: Path) -> Test:
     try:
-        parsed = _parse(path, python)
+        parsed = _parse(path)
         is_ok = isinstance(parsed, OKTestFile)
         cases = tuple(
             Case(
@@ -157,13 +157,13 @@ def _test(archive: Path, path: Path, python: str) -> Test:
     return Test(str(parsed.name), cases, bool(parsed.all_or_nothing), source, *found)
 
 
-def _parse(path: Path, python: str) -> Any:
-    """Only names and points are read here, so a package that only the course's Python has is left empty."""
+def _parse(path: Path) -> Any:
+    """Only names and points are read here, so a module that exists only where the tests run is left empty."""
     while True:
         try:
             return create_test_file(str(path), NBMetadataConfig())
         except ModuleNotFoundError as error:
-            if not python or not error.name or error.name in sys.modules:
+            if not error.name or error.name in sys.modules:
                 raise
             from unittest.mock import MagicMock
 

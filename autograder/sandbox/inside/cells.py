@@ -44,12 +44,19 @@ def _ipython(module: types.ModuleType) -> Any:
         def enable_matplotlib(self, gui: object = None) -> tuple[None, None]:
             return None, None
 
+        def ask_exit(self) -> None:
+            raise SystemExit
+
         def system(self, cmd: str) -> None:
             done = subprocess.run(self.var_expand(cmd, depth=1), shell=True, capture_output=True)
             print((done.stdout + done.stderr).decode(errors="replace"), end="")
 
     config = Config({"HistoryManager": {"enabled": False}, "InteractiveShell": {"colors": "nocolor"}})
     return Headless.instance(user_module=module, config=config)
+
+
+def running_ipython() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
 class Shell:

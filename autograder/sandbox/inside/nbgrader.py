@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from types import FrameType
 
-from . import outputs
+from . import cells, outputs
 
 os.environ["NBGRADER_EXECUTION"] = "autograde"
 _at_start: dict[Path, int] = {}
@@ -25,8 +25,8 @@ def watch(course_cells: list[str], own_files: list[str]) -> None:
                 return False
             files.append(frame.f_code.co_filename)
             frame = frame.f_back
-        cells = {file for file in files if file.startswith("<cell")}
-        return bool(cells) and cells.issubset(course_cells) and own.isdisjoint(files)
+        running = {file for file in files if file.startswith("<cell")}
+        return bool(running) and running.issubset(course_cells) and own.isdisjoint(files)
 
     def sort(self: outputs.Stream, text: str) -> int:
         if self.kind != "stderr" or not text or not is_the_courses(sys._getframe()):
@@ -38,6 +38,8 @@ def watch(course_cells: list[str], own_files: list[str]) -> None:
         return len(text)
 
     outputs.Stream.write = sort  # type: ignore[method-assign]
+    if ipython := cells.running_ipython():  # magics such as %run show an error, and do not raise it
+        ipython._showtraceback = lambda kind, error, _: outputs.Stream("stderr", 2).write(f"{error!r}\n")
     _at_start.update(_changed())
 
 

@@ -14,6 +14,7 @@ import types
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any, Callable
 
+from .cells import running_ipython
 from .wire import describe
 
 NUMPY_SCALAR = re.compile(r"np\.(?:(True|False)_|(?:u?int|float|str_)\d*\(([^()]*)\))")
@@ -84,7 +85,7 @@ class _Checker(doctest.OutputChecker):
 
 def _run_doctest(text: str, names: dict[str, Any]) -> None:
     test = doctest.DocTestParser().get_doctest(text, names, "test", None, None)
-    ipython = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    ipython = running_ipython()
     display = ipython.display_formatter if ipython else types.SimpleNamespace(formatters={})
     formatters, display.formatters = display.formatters, {}  # as in otter, `display()` is not output
     try:
