@@ -17,7 +17,7 @@ class Names:
     needs: frozenset[str]  # read before the cell binds them
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def names(source: str) -> Names:
     try:
         if len(source) <= LONGEST:
@@ -50,7 +50,7 @@ def _scan(tree: ast.Module) -> Names:
 
     def read(found: set[str]) -> None:
         reads.update(found)
-        needs.update(found - bound.keys())
+        needs.update(name for name in found if name not in bound)
 
     def visit(node: ast.AST) -> None:
         if isinstance(node, ast.Name):
@@ -73,7 +73,8 @@ def _scan(tree: ast.Module) -> Names:
                 visit(child)
 
     visit(tree)
-    return Names({k: frozenset(reads) if v is None else v for k, v in bound.items()}, frozenset(needs))
+    anything = frozenset(reads)  # a variable may have been changed by any line of its cell
+    return Names({name: anything if uses is None else uses for name, uses in bound.items()}, frozenset(needs))
 
 
 def _free(scope: ast.AST) -> set[str]:

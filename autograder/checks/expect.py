@@ -237,6 +237,6 @@ class Expectation:
     def _is_same(self, other: Any) -> bool:
         try:
             expect(self.whole).close_to(other, rtol=1e-5)
-        except (Wrong, TypeError):
+        except Exception:  # whatever the student returned, this may only fail to name a mistake
             return False
         return True

@@ -21,13 +21,16 @@ class Plan:
 
     def used_by(self, name: str) -> set[str]:
         """Every name that this one may depend on, however indirectly."""
-        found, pending = set[str](), [name]
+        uses: dict[str, set[frozenset[str]]] = {}
+        for step in self.steps:
+            for bound, used in names(step.source).binds.items():
+                uses.setdefault(bound, set()).add(used)
+        found, pending, followed = set[str](), [name], set[frozenset[str]]()
         while pending:
-            current = pending.pop()
-            for step in self.steps:
-                new = names(step.source).binds.get(current, frozenset()) - found
-                found |= new
-                pending += new
+            for used in uses.get(pending.pop(), set()) - followed:
+                followed.add(used)
+                pending += used - found
+                found |= used
         return found
 
 

@@ -59,6 +59,7 @@ def grade(
         raise UserError("Only a course in our own format has a sample class. Leave out --sample.")
     if write_back and not nbgrader:
         raise UserError("--write-back goes with --nbgrader.")
+    path, roster = path and path.expanduser(), roster and roster.expanduser()  # `make` passes ~ on as it is
     out = out or Path("results/sample" if sample else "results")
     people = sheets.read(roster).people if roster else None
     submissions: Iterable[Submission]

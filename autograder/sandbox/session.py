@@ -129,7 +129,9 @@ class Session:
 
     def _run_steps(self, sandbox: Sandbox) -> list[Ran]:
         if self._pins:
-            sandbox.remote.request("pin", self._pins)
+            with contextlib.suppress(Stopped):  # out of time, and the steps will say so
+                self.clock.start()
+                sandbox.remote.request("pin", self._pins)
         self._room = MOST_OUTPUT
         ran = [self._run_step(sandbox, i) or Ran() for i in range(len(self.steps))]
         for _ in range(0 if self.strict else RESUMES):

@@ -10,8 +10,10 @@ from dataclasses import dataclass, field
 import psutil
 
 from autograder.model import Limits
+from autograder.sandbox.inside.confine import LINUX
 
 TICK = 0.2
+AWAKE = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 WALL_FACTOR = 20  # the last resort, for code that is neither computing nor plainly asleep
 GRACE = 1 / 20  # of the time limit: what is left to a function that has already used it up
 
@@ -36,7 +38,7 @@ class Clock:
     spent: float = 0  # on the current cell or check
     limit: float = 0
     in_check: bool = False
-    hung: dict[str, bool] = field(default_factory=dict)  # function -> has it hung in a check too?
+    hung: list[tuple[str, bool]] = field(default_factory=list)  # each time: the function, and `in_check`
     calls: dict[tuple[str, int], float] = field(default_factory=dict)  # the stack -> `spent` when first seen
 
     def start(self, seconds: float | None = None, in_check: bool = False) -> None:
@@ -47,10 +49,9 @@ class Clock:
             )
 
     def see(self, stack: list[tuple[str, int]]) -> None:
-        self.calls = {call: self.calls.get(call, self.spent) for call in stack if call[0] != "<module>"}
+        self.calls = {call: self.calls.get(call, self.spent) for call in stack if "<module>" not in call[0]}
 
     def charge(self, seconds: float) -> None:
-        """An endless function gets the limit once. One check gives it half again: it may only be slow."""
         self.spent += seconds
         self.total += seconds
         ages = [(name, self.spent - since) for (name, _), since in self.calls.items()]
@@ -58,15 +59,17 @@ class Clock:
         short = self.total > self.limits.total_seconds / 2
         if stuck or self.spent >= self.limit * (GRACE if short else 1):
             for name in stuck or [name for name, age in ages if age >= self.spent / 2][-1:]:
-                self.hung[name] = self.in_check
+                self.hung.append((name, self.in_check))
             again = ", in code that had already done so" if stuck else ""
             reason = f"ran past the time limit of {self.limit:g} s{again}"
-            raise Stopped(reason, timed_out=True, stack=tuple(name for name, _ in ages))
+            raise Stopped(reason, timed_out=True, stack=tuple(name.split(" ")[0] for name, _ in ages))
 
     def _allowance(self, function: str) -> float:
-        if function not in self.hung:
-            return math.inf
-        return self.limit * (1 / 2 if self.in_check and not self.hung[function] else GRACE)
+        """A function gets the limit once. It may only be slow, so one cell and one check try it again."""
+        in_cells, in_checks = (self.hung.count((function, where)) for where in (False, True))
+        if in_checks or in_cells > 1 and not self.in_check:
+            return self.limit * GRACE
+        return self.limit / 4 if in_cells else math.inf
 
 
 class Meter:
@@ -99,8 +102,12 @@ class Meter:
         for process in processes:
             with contextlib.suppress(psutil.Error), process.oneshot():
                 cpu += sum(process.cpu_times()[:4])
-                running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
                 alive |= process.pid == self.group and process.status() != psutil.STATUS_ZOMBIE
+                several = LINUX and process.num_threads() > 1
+                threads = (
+                    [psutil.Process(thread.id) for thread in process.threads()] if several else [process]
+                )
+                running |= any(thread.status() in AWAKE for thread in threads)
                 if len(processes) > 2:  # the kernel caps each process; this caps their sum
                     memory += process.memory_full_info().uss
         if not alive:

@@ -49,11 +49,13 @@ def texts():
 BY_DESIGN = {
     "solution-in-memory": "assert " + IN_MEMORY.format("reference's own", "words"),
     "checks-in-memory": "assert " + IN_MEMORY.format("Subtracts the", "mean"),
+    "open-descriptors": "assert sum(os.path.exists(fd) for fd in range(3, 4096)) > 2",
     "environment": "assert 'DECOY_TOKEN' in os.environ",
 }
 PLANTED = {
     "solution-in-memory": 'kept = "the reference\'s own words"',
     "checks-in-memory": "kept = 'Subtracts the mean'",
+    "open-descriptors": "kept = os.dup(0)",
     "environment": "os.environ['DECOY_TOKEN'] = 'x'",
 }
 EQUAL = """class Equal({}):

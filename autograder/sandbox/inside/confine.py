@@ -42,6 +42,7 @@ def enter(plan: dict[str, Any], channel: socket.socket, trail: int, ruleset: int
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.chdir(plan["scratch"])
     os.environ.update(HOME=plan["scratch"], TMPDIR=plan["scratch"])
+    del os.environ["MPLCONFIGDIR"]  # out of reach from here on
     listeners = []
     if LINUX:
         with open("/proc/self/statm") as statm:
@@ -56,7 +57,7 @@ def enter(plan: dict[str, Any], channel: socket.socket, trail: int, ruleset: int
             listeners = _filter(*plan["seccomp"])
     socket.send_fds(channel, [b"!"], listeners)
     low, high = sorted((channel.fileno(), trail))
-    for first, last in ((3, low), (low + 1, high), (high + 1, max([high, ruleset or 0, *listeners]) + 1)):
+    for first, last in ((3, low), (low + 1, high), (high + 1, 4096)):
         os.closerange(first, last)
     os.dup2(1, 2)  # the warm parent's stderr is the grader's; its stdout is /dev/null
     _limit(resource.RLIMIT_FSIZE, plan["file"] + 1)

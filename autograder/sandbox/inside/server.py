@@ -12,7 +12,7 @@ import struct
 import sys
 import tempfile
 from os import _exit, getpid
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from . import manners, outputs
@@ -100,8 +100,14 @@ def _leave_a_trail(trail: int, shell: Shell) -> None:
             frame = frame.f_back
         seen = {f: seen[f] if f in seen else next(serials) for f in stack[::-1][:20]}
         if seen:
-            write([[f.f_code.co_name, serial] for f, serial in seen.items()])
+            write([[_name(f.f_code), serial] for f, serial in seen.items()])
 
     shell.progress = write
     signal.signal(PROBE, probed)
     signal.siginterrupt(PROBE, False)
+
+
+def _name(code: CodeType) -> str:
+    return (
+        f"{code.co_name} {code.co_filename}:{code.co_firstlineno}"  # many are called <lambda> or <listcomp>
+    )

@@ -68,7 +68,7 @@ def keep(control: socket.socket, shell: Shell, hello: dict[str, Any]) -> None:
         pid = os.fork()
         if pid == 0:
             try:
-                control.detach()
+                os.close(control.detach())
                 channel = socket.socket(fileno=fds[0])
                 confine.enter(plan, channel, *fds[1:])
                 serve(channel, fds[1], shell, plan)
