@@ -351,8 +351,9 @@ pd.DataFrame.from_dict(rows, orient="index", columns=["MAE", "standard error", "
 
 # %% [markdown]
 # The standard error is a rough guide to how much an MAE would move with another 442 patients. One result is
-# far outside it: the SVM is much closer to the baseline than to the rest. Before blaming the method, look
-# at its last column. Every fold chose the largest `C` on offer, so the best value may lie beyond the grid.
+# far outside it: the SVM is closer to the baseline than to the rest. Before blaming the method, look at its
+# last column. Every fold chose the largest `C` on offer, so the best value may lie beyond the grid. (The
+# forest is at its edge too, but its setting is a share of the columns, and cannot go past 1.)
 #
 # ## 6. A wider grid
 #
@@ -560,7 +561,7 @@ pd.DataFrame(maes, index=list(models)).round(1)
 # ## 10. A published table: age from brain scans
 #
 # **This section has no points, and nothing above depends on it.** It downloads one small file, and its two
-# tables take a few minutes each.
+# tables take a few minutes each. You may delete it from the copy that you hand in.
 #
 # The [IXI dataset](https://brain-development.org/ixi-dataset/) has MRI scans of healthy adults. Tamas Spisak
 # prepared a table of age and the volumes of 68 regions of the cortex for the course
