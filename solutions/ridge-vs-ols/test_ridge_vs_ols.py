@@ -42,6 +42,15 @@ def pair_of_curves(answer, length):
     return [expect(curve, "each sequence").array(shape=(length,)) for curve in expect(answer).items(2)]
 
 
+def expect_no_leak(curves, right_curves, rng, *settings, mistake):
+    X, y = problem(rng)
+    folds, spare = fold_with_spare_rows(rng, 40)
+    before = pair_of_curves(curves(X, y, *settings, folds), 1)
+    after = pair_of_curves(curves(replaced(X, spare, 1000), y, *settings, folds), 1)
+    require(same(before, after), SAW_OTHER_ROWS, mistake=mistake)
+    expect(before, "the scores").close_to(right_curves(X, y, *settings, folds))
+
+
 def expect_fit(answer, expected):
     intercept, coefficients = expect(answer).items(2)
     expect(coefficients, "the coefficients").close_to(expected[1], rtol=1e-5, atol=1e-6)
@@ -125,12 +134,7 @@ def test_ridge_curve(student, reference, rng):
 @pytest.mark.question("ridge_curve", points=1)
 def test_ridge_curve_does_not_leak(student, reference, rng):
     """Fits the scaler to the training rows alone"""
-    X, y = problem(rng)
-    folds, spare = fold_with_spare_rows(rng, 40)
-    before = pair_of_curves(student.ridge_curve(X, y, [3.0], folds), 1)
-    after = pair_of_curves(student.ridge_curve(replaced(X, spare, 1000), y, [3.0], folds), 1)
-    require(same(before, after), SAW_OTHER_ROWS, mistake="scaled-before-split")
-    expect(before, "the scores").close_to(reference.ridge_curve(X, y, [3.0], folds))
+    expect_no_leak(student.ridge_curve, reference.ridge_curve, rng, [3.0], mistake="scaled-before-split")
 
 
 def tuned(answer):
@@ -229,12 +233,7 @@ def test_r2_by_size(student, reference, rng):
 @pytest.mark.question("r2_by_size", points=1)
 def test_sizes_do_not_leak(student, reference, rng):
     """Learns nothing from rows that are in no fold"""
-    X, y = problem(rng)
-    folds, spare = fold_with_spare_rows(rng, 40)
-    before = pair_of_curves(student.r2_by_size(X, y, [10], 3.0, folds), 1)
-    after = pair_of_curves(student.r2_by_size(replaced(X, spare, 1000), y, [10], 3.0, folds), 1)
-    require(same(before, after), SAW_OTHER_ROWS, mistake="uses-other-rows")
-    expect(before, "the scores").close_to(reference.r2_by_size(X, y, [10], 3.0, folds))
+    expect_no_leak(student.r2_by_size, reference.r2_by_size, rng, [10], 3.0, mistake="uses-other-rows")
 
 
 def site_problem(rng, index):
