@@ -193,7 +193,7 @@ def test_nbgrader_gives_the_same_marks(course, tmp_path, students):
 
 @pytest.mark.slow
 def test_nbgrader_gives_less_where_the_docs_say_so(course, tmp_path):
-    students = FAIRER.keys() - {"crash"}  # for which it gives no mark at all
+    students = FAIRER.keys() - {"crash", "copied"}  # for which it gives no mark at all
     copied = released(course, tmp_path, students)
     tool("nbgrader", "autograde", "hw", PATIENT, cwd=copied)
     totals = {who: sum(filter(None, marks.values())) for who, marks in nbgrader_marks(copied, "hw").items()}
