@@ -379,7 +379,7 @@ def both_ends(p):
 
 
 def middle(p):
-    return p.greedy(p.full) == p.full - p.ends
+    return p.greedy(p.full) == p.full - p.ends and p.greedy(p.full, frozen=p.X.columns[-1:]) != p.full
 
 
 def everything(p):
