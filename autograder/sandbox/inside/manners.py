@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _multiprocessing
+import contextlib
 import ctypes
 import mmap
 import multiprocessing
@@ -36,6 +37,10 @@ def install() -> None:
         _multiprocessing.SemLock = _PrivateSemLock
         multiprocessing.set_start_method("fork")
         multiprocessing.set_start_method = lambda *_, **__: None
+    with contextlib.suppress(ImportError):
+        import threadpoolctl  # scikit-learn uses it, and it would look for libraries in /proc, which is shut
+
+        threadpoolctl._HAS_PROCFS = False
 
     # Unseeded generators, NumPy's too, draw their seeds from these.
     os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined]

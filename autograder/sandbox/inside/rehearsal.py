@@ -26,7 +26,8 @@ result = table[["a"]].iloc[[0]], table["a"], repr(table.head()), table.to_numpy(
 from sklearn import base, linear_model, metrics, preprocessing
 for model in linear_model.LinearRegression(), linear_model.Ridge():
     scaled = preprocessing.StandardScaler().fit_transform(A)
-    result = metrics.mean_squared_error(b, base.clone(model).fit(scaled, b).predict(A))""",
+    result = metrics.mean_squared_error(b, base.clone(model).fit(scaled, b).predict(A))
+import sklearn.utils.parallel; sklearn.utils.parallel._get_threadpool_controller()""",
 }
 
 
