@@ -65,7 +65,12 @@ class Layout:
         if zipped:
             is_class = len(inside) > 1 or self._is_collection(name) or self._wraps(name, inside, alone=True)
         else:
-            is_class = bool(inside) or not (name in self._known or self._is_numbered(name))
+            # cs101/ with two names in it is a small class, and s17/ with hw.ipynb is one student.
+            others = {self._core(stem(f.path[1])) for f in files if f.suffix in _WORK} - {
+                "",
+                self._core(name),
+            }
+            is_class = bool(inside) or not (name in self._known or self._is_numbered(name) and not others)
         if is_class:
             self._add_class(files, 1)
             self._claim_by_stem()

@@ -64,6 +64,14 @@ def test_layouts(tmp_path, names, students, as_zip):
     assert all(s.notebooks and not reviews(s) for s in found.values())
 
 
+@pytest.mark.parametrize(("names", "students"), [(["one", "two"], ["one", "two"]), (["hw"], ["cs101"])])
+def test_a_folder_named_like_an_id_is_a_class_if_it_holds_other_names(tmp_path, names, students):
+    (tmp_path / "cs101").mkdir()
+    for name in names:
+        (tmp_path / "cs101" / f"{name}.ipynb").write_bytes(DONE)
+    assert [each.student for each in intake.collect(tmp_path / "cs101", [SUMS])] == students
+
+
 def test_zips_of_one_student_and_of_a_class(tmp_path):
     otter = {"sums.ipynb": DONE, ".OTTER_LOG": "x", "__zip_filename__": "x", "sums.pdf": "%PDF"}
     files = {
