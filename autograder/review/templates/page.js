@@ -229,8 +229,7 @@ async function step(by) {
 
 async function advance() {
   if (!question.written && view !== "queue") return step(1);
-  await save();
-  const next = await call("next", { key: work.key });
+  const [, next] = await Promise.all([save(), call("next", { key: work.key })]); // shown only if the save held
   if (next) return show(next);
   await pulse();
   const left = rows.filter((row) => row.waiting && row.key !== work.key).length;
