@@ -15,6 +15,7 @@ LONGEST = 100_000  # a longer cell is not parsed on the trusted side
 class Names:
     binds: dict[str, frozenset[str]]  # each with the global names that its value may depend on
     needs: frozenset[str]  # read before the cell binds them
+    functions: frozenset[str] = frozenset()  # those of `binds` that read other names only when called
 
 
 @lru_cache(maxsize=8192)
@@ -47,6 +48,7 @@ def _scan(tree: ast.Module) -> Names:
     bound: dict[str, frozenset[str] | None] = {}
     needs: set[str] = set()
     reads: set[str] = set()
+    functions = {node.name for node in tree.body if isinstance(node, ast.FunctionDef) and _is_lazy(node)}
 
     def read(found: set[str]) -> None:
         reads.update(found)
@@ -74,7 +76,13 @@ def _scan(tree: ast.Module) -> Names:
 
     visit(tree)
     anything = frozenset(reads)  # a variable may have been changed by any line of its cell
-    return Names({name: anything if uses is None else uses for name, uses in bound.items()}, frozenset(needs))
+    binds = {name: anything if uses is None else uses for name, uses in bound.items()}
+    return Names(binds, frozenset(needs), frozenset(name for name in functions if bound[name] is not None))
+
+
+def _is_lazy(function: ast.FunctionDef) -> bool:
+    defaults = [*function.args.defaults, *function.args.kw_defaults]
+    return not function.decorator_list and all(isinstance(d, ast.Constant | None) for d in defaults)
 
 
 def _free(scope: ast.AST) -> set[str]:
@@ -84,6 +92,8 @@ def _free(scope: ast.AST) -> set[str]:
             (loaded if isinstance(node.ctx, ast.Load) else local).add(node.id)
         elif isinstance(node, ast.arg):
             local.add(node.arg)
+        elif isinstance(node, FUNCTIONS) and node is not scope:
+            local.add(node.name)
         elif isinstance(node, ast.Global):
             outer.update(node.names)
         elif isinstance(node, ast.arguments):  # in `def f(X=X)`, the default is the global

@@ -98,11 +98,6 @@ def at_home(reference: Reference) -> contextlib.AbstractContextManager[None]:
     return contextlib.chdir(reference._folder.name)
 
 
-def value_of(reference: Reference, name: str) -> Any:
-    """The reference's own object, to stand in for a student's."""
-    return reference._namespace[name]
-
-
 def as_student(reference: Reference, code: str = "") -> Student:
     """The reference in a student's place, with the cell `code` run on top."""
     namespace = dict(reference._namespace)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from autograder.checks import wording, written
-from autograder.checks.answers import Missing, Student, value_of
+from autograder.checks.answers import Missing, Student
 from autograder.checks.diagnosis import Diagnosis, Verdict
 from autograder.checks.plan import Plan, plan, tidy
 from autograder.checks.suite import Check, Suite
@@ -20,7 +20,7 @@ from autograder.model import (
     Result,
     Submission,
 )
-from autograder.names import seems_to_bind
+from autograder.names import names, seems_to_bind
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.remote import Raised
 from autograder.sandbox.session import Ran, Session
@@ -59,8 +59,10 @@ class _Marking:
         assignment = self.suite.assignment
         asked = [q for q in assignment.questions if only in ("", q.id)]
         coding = [q for q in asked if not q.written]
-        results = {q.id: self._question(q, last=q is coding[-1]) for q in coding}
-        self._follow_through(coding, results)
+        results: dict[str, QuestionResult] = {}
+        for question in coding:
+            failed = [name for name, result in results.items() if result.outcome in ("wrong", "blank")]
+            results[question.id] = self._follow_through(question, failed, last=question is coding[-1])
         results |= {q.id: written.answer(q.id, notebook, assignment.handouts[0]) for q in asked if q.written}
         cells = [
             CellRun(0, position, wording.cell_error(ran, assignment.limits), ran.outputs)
@@ -71,22 +73,31 @@ class _Marking:
         broken = "\n".join(r.checks[0].detail for r in results.values() if r.outcome == "error")
         return Result(tuple(results[q.id] for q in asked), tuple(cells), tuple(notes), broken)
 
-    def _follow_through(self, coding: list[Question], results: dict[str, QuestionResult]) -> None:
-        """Mark a wrong answer again, with the reference standing in for the wrong answers that it uses.
+    def _follow_through(self, question: Question, failed: list[str], last: bool) -> QuestionResult:
+        """Mark an answer with the reference standing in for the wrong answers that it uses, and without.
 
-        Only earlier ones: or two empty answers that call each other would both earn full marks.
+        The better mark counts. Only earlier answers are replaced, or two empty ones that call each other
+        would both earn full marks.
         """
-        failed: list[str] = []
-        for question in coding:
-            first = results[question.id]
-            used = self.plan.used_by(question.id) if failed and first.outcome == "wrong" else set()
-            if stand_ins := tuple(name for name in failed if name in used):
-                self.session.pin({name: value_of(self.suite.bench.reference, name) for name in stand_ins})
-                second = self._question(question, last=False)
-                if second.outcome == "error" or (second.score or 0) >= (first.score or 0):
-                    results[question.id] = replace(second, follow_through=stand_ins)
-            if results[question.id].outcome in ("wrong", "blank"):
-                failed.append(question.id)
+        used = self.plan.used_by(question.id) if failed else set()
+        replaced = tuple(name for name in failed if name in used)
+        if not replaced:
+            return self._question(question, last)
+        stand_ins = {name: getattr(self.suite.bench.reference, name) for name in replaced}
+        # A cell that failed may owe it to the wrong answer, and then has to be run again.
+        mishaps = [
+            names(s.source)
+            for s, ran in zip(self.plan.steps, self.ran, strict=True)
+            if ran.stopped or ran.failure
+        ]
+        defined = all((used - {*replaced} | {question.id}).isdisjoint(cell.binds) for cell in mishaps)
+        self.session.pin(stand_ins, rerun=not (defined and self.plan.only_calls(question.id, replaced)))
+        helped = replace(self._question(question, last=False), follow_through=replaced)
+        self.session.pin({})
+        if helped.outcome in ("right", "error"):
+            return helped
+        alone = self._question(question, last)
+        return helped if helped.outcome == "wrong" and (helped.score or 0) >= (alone.score or 0) else alone
 
     def _question(self, question: Question, last: bool) -> QuestionResult:
         name = question.id

@@ -1,5 +1,6 @@
 """Decides which cells of a student's notebook to run. Answers are found by name, wherever they are."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from autograder.course.handout import question_of, role
@@ -19,19 +20,26 @@ class Plan:
     def defining(self, name: str) -> list[int]:
         return [i for i, step in enumerate(self.steps) if name in names(step.source).binds]
 
-    def used_by(self, name: str) -> set[str]:
-        """Every name that this one may depend on, however indirectly."""
+    def used_by(self, *wanted: str) -> set[str]:
+        """Every name that these may depend on, however indirectly."""
         uses: dict[str, set[frozenset[str]]] = {}
         for step in self.steps:
             for bound, used in names(step.source).binds.items():
                 uses.setdefault(bound, set()).add(used)
-        found, pending, followed = set[str](), [name], set[frozenset[str]]()
+        found, pending, followed = set[str](), list(wanted), set[frozenset[str]]()
         while pending:
             for used in uses.get(pending.pop(), set()) - followed:
                 followed.add(used)
                 pending += used - found
                 found |= used
         return found
+
+    def only_calls(self, name: str, others: Collection[str]) -> bool:
+        """Is nothing that `name` uses worked out from `others` while the cells run?"""
+        used = self.used_by(name) - {*others} | {name}
+        cells = [names(step.source) for step in self.steps]
+        computed = {bound for cell in cells for bound in cell.binds.keys() - cell.functions} & used
+        return self.used_by(*computed).isdisjoint(others)
 
 
 def tidy(source: str) -> str:
@@ -72,5 +80,8 @@ def plan(notebook: Notebook, assignment: Assignment) -> Plan:
         "The notebook uses names from cells of the handout that it no longer has. Those cells were run first."
     )
     order = sorted(chosen)
-    steps = [*map(Step, restored), *(Step(code[i], show=not notebook.cells[i].outputs) for i in order)]
+    steps = [
+        *map(Step, restored),
+        *(Step(code[i], show=i not in untouched and not notebook.cells[i].outputs) for i in order),
+    ]
     return Plan(steps, [*(None for _ in restored), *order], [note] if restored else [])

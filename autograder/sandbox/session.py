@@ -59,7 +59,9 @@ class Session:
         self.clock = Clock(launcher.limits)
         self.step = 0  # the one that is running
         self._cuts: dict[int, _Cut] = {}
-        self._pins: dict[str, Any] = {}
+        self._stand_ins: dict[str, Any] = {}
+        self._pins: dict[str, Any] = {}  # those that the cells were run with
+        self._wanted_pins: dict[str, Any] = {}
         self._sandbox: Sandbox | None = None
 
     def __enter__(self) -> Self:
@@ -85,19 +87,20 @@ class Session:
             with contextlib.suppress(Stopped):  # the step is now cut
                 return self._run_steps(self._sandbox)
 
-    def pin(self, stand_ins: Mapping[str, Any]) -> None:
-        """From the next run on, these names keep these values, whatever the cells do to them."""
-        if stand_ins.keys() != self._pins.keys():
-            self.close()
-            self._pins = dict(stand_ins)
-            self._cuts = {  # the others may go well now
-                i: cut
-                for i, cut in self._cuts.items()
-                if cut.stop.timed_out and not {*cut.stop.stack} & {*stand_ins}
-            }
+    def pin(self, stand_ins: Mapping[str, Any], rerun: bool = False) -> None:
+        """In the questions to come, these names have these values. With `rerun`, so they do in the cells."""
+        self._stand_ins, self._wanted_pins = dict(stand_ins), dict(stand_ins) if rerun else {}
 
     def remote(self) -> Remote:
         """The notebook's own process, which keeps what is done to it for as long as it lives."""
+        if self._pins.keys() != self._wanted_pins.keys():
+            self.close()
+            self._pins = self._wanted_pins
+            self._cuts = {  # the others may go well now
+                i: cut
+                for i, cut in self._cuts.items()
+                if cut.stop.timed_out and not {*cut.stop.stack} & {*self._pins}
+            }
         if not self.alive:
             self.run()
         assert self._sandbox
@@ -115,7 +118,7 @@ class Session:
         files, forked = sandbox.files, False
         with contextlib.suppress(Stopped, Raised):
             self.clock.start()
-            harmless = sandbox.remote.request("begin", name) is True and bool(name)
+            harmless = sandbox.remote.request("begin", name, self._stand_ins) is True and bool(name)
             if forked := not (harmless or last):
                 sandbox.fork()
         try:

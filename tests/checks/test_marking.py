@@ -24,6 +24,19 @@ CASES = {
     "unknown-mistake": ((SET_UP, "mean = np.median", CENTRE, LARGEST), "graded 0 2 1 0"),
     "not-attempted": ((SET_UP, STUB, CENTRE, "largest = ..."), "graded 0 2 0 0"),
     "missing-helper": ((SET_UP, CENTRE, LARGEST), "graded 0 2 1 0"),
+    "slips-that-cancel": (
+        (SET_UP, "mean = lambda v: -np.mean(v)", CENTRE.replace("-", "+"), LARGEST),
+        "graded 0 2 1 0",
+    ),
+    "helper-under-an-alias": (
+        (SET_UP, SUM, "m = mean", "def centre(v):\n    return v - m(v)", LARGEST),
+        "graded 0 2 1 0",
+    ),
+    "helper-as-a-default": (
+        (SET_UP, SUM, "def centre(v, m=mean):\n    return v - m(v)", LARGEST),
+        "graded 0 2 1 0",
+    ),
+    "value-from-a-helper": ((SET_UP, SUM, CENTRE, "largest = centre(numbers).max() + 2.5"), "graded 0 2 1 0"),
     "both-wrong": ((SET_UP, SUM, CENTRE.replace("-", "+"), LARGEST), "graded 0 0 1 0"),
     "each-calls-the-other": (
         (SET_UP, "def mean(v):\n    return v[0] - centre(v)[0]", CENTRE),

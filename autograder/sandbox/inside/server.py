@@ -69,7 +69,16 @@ def serve(channel: socket.socket, trail: int, shell: Shell, plan: dict[str, Any]
     def inside(module: str, function: str, args: tuple[Any, ...]) -> Any:
         return getattr(sys.modules[f"{__package__}.{module}"], function)(*args)
 
-    def begin(question: str) -> bool:
+    replaced: dict[str, Any] = {}
+
+    def begin(question: str, stand_ins: dict[str, Any]) -> bool:
+        for name, own in replaced.items():  # by the last question's stand-ins
+            shell.namespace.pop(name, None)
+            shell.namespace.update(own)
+        replaced.clear()
+        for name in stand_ins:
+            replaced[name] = {name: shell.namespace[name]} if name in shell.namespace else {}
+        shell.namespace.update(stand_ins)
         manners.reseed()
         return is_harmless(question, shell.namespace)
 
