@@ -49,8 +49,8 @@ def install() -> None:
     def repeatable_seed(self: random.Random, a: Any = None, version: int = 2) -> None:
         seed(self, _entropy.getrandbits(64) if a is None else a, version)
 
-    random.Random.seed = repeatable_seed
-    random.seed = random._inst.seed  # type: ignore[attr-defined]
+    random.Random.seed = repeatable_seed  # type: ignore[method-assign]
+    random.seed = random._inst.seed
 
 
 def reseed() -> None:
