@@ -1,8 +1,10 @@
 """Carries marks from the gradebook to grades.csv, the feedback and the report, as they are given."""
 
+import os
 import queue
+import subprocess
+import sys
 import threading
-import time
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +12,7 @@ from autograder.errors import UserError
 from autograder.gradebook import Gradebook
 from autograder.publish import publish
 
-GATHER = 0.3  # seconds to wait for more marks, so that a burst of them is written once
+GATHER = 1  # seconds to wait for more marks, so that a burst of them is written once
 QUIET = 10  # seconds without a mark before the report, which compares the whole class, is redrawn
 
 
@@ -38,7 +40,6 @@ class Publisher:
 
     def _run(self) -> None:
         behind: set[str] = set()  # assignments whose report is still to be redrawn
-        rest = GATHER
         while not self._closing.is_set():
             try:
                 waiting = [self._changed.get(timeout=QUIET)]
@@ -46,13 +47,10 @@ class Publisher:
                 if self._publish(behind, report=True):
                     behind.clear()
                 continue
-            self._closing.wait(rest)
+            self._closing.wait(GATHER)
             names = self._drain(waiting)
             behind |= names
-            started = time.thread_time()
             self._publish(names, report=False)
-            # In a large class, leave most of the processor to the markers.
-            rest = min(max(GATHER, 4 * (time.thread_time() - started)), QUIET)
         self._publish(behind | self._drain([]), report=True)
 
     def _drain(self, waiting: list[str | None]) -> set[str]:
@@ -61,12 +59,29 @@ class Publisher:
         return set(filter(None, waiting))
 
     def _publish(self, names: set[str], report: bool) -> bool:
+        """In a process of its own: as a thread, it would hold up the markers' requests in a large class."""
+        if not names:
+            return True
+        command = [sys.executable, "-P", "-m", __name__, str(self.out), str(int(report)), *sorted(names)]
         try:
-            for name in sorted(names):
-                with Gradebook(self.out, create=False) as book:
-                    publish(book, name, jobs=1, report=report)
-        except Exception as error:  # if this thread ended, later marks would silently stay unpublished
-            self.trouble = str(error) or repr(error)
-            return False
-        self.trouble = ""
-        return True
+            # In its own session, so that Ctrl-C lets it finish.
+            done = subprocess.run(command, capture_output=True, text=True, start_new_session=True)
+            cause = done.stderr.strip().rpartition("\n")[2] or "Run `autograder export`."
+            self.trouble = cause if done.returncode else ""
+        except OSError as error:
+            self.trouble = str(error)
+        return not self.trouble
+
+
+def _main(out: str, report: str, *names: str) -> None:
+    os.nice(10)
+    try:
+        with Gradebook(Path(out), create=False) as book:
+            for name in names:
+                publish(book, name, jobs=1, report=report == "1")
+    except UserError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

@@ -31,7 +31,6 @@ def serve(
         ) from None
     token = secrets.token_urlsafe(24)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is normal
-    sys.setswitchinterval(0.0005)  # or a request waits 5 ms for the publishing thread after each query
     for stop in signal.SIGTERM, signal.SIGHUP:
         signal.signal(stop, lambda *_: sys.exit())  # as Ctrl-C does, so that the last marks are published
     with listener, Publisher(out) as publisher:

@@ -221,3 +221,13 @@ def test_an_anonymous_page_is_sent_no_id(out):
 
 def test_without_a_gradebook_it_says_so(tmp_path):
     assert "no gradebook" in cli("serve", "--out", tmp_path, status=2).stderr
+
+
+def test_markers_are_told_when_the_files_cannot_be_written(out):
+    (out / "lab").rename(out / "aside")
+    (out / "lab").write_text("in the way")
+    with serving(out) as link:
+        assert call(link, "mark", key=call(link, "rows").json()[0]["key"], points=3).ok
+        eventually(lambda: "Cannot write" in call(link, "pulse").json()["trouble"])
+        (out / "lab").unlink()
+    assert grades(out, "lab")["sample-1"]["why"] == "3"
