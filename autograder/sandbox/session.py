@@ -81,6 +81,13 @@ class Session:
 
     def run(self) -> list[Ran]:
         """Run every step in a new sandbox, and say how each went."""
+        if self._pins.keys() != self._wanted_pins.keys():
+            self._pins = self._wanted_pins
+            self._cuts = {  # the others may go well now
+                i: cut
+                for i, cut in self._cuts.items()
+                if cut.stop.timed_out and not {*cut.stop.stack} & {*self._pins}
+            }
         while True:
             self.close()
             self._sandbox = Sandbox(self.launcher, self.files, self.clock)
@@ -93,15 +100,7 @@ class Session:
 
     def remote(self) -> Remote:
         """The notebook's own process, which keeps what is done to it for as long as it lives."""
-        if self._pins.keys() != self._wanted_pins.keys():
-            self.close()
-            self._pins = self._wanted_pins
-            self._cuts = {  # the others may go well now
-                i: cut
-                for i, cut in self._cuts.items()
-                if cut.stop.timed_out and not {*cut.stop.stack} & {*self._pins}
-            }
-        if not self.alive:
+        if not self.alive or self._pins.keys() != self._wanted_pins.keys():
             self.run()
         assert self._sandbox
         return self._sandbox.remote

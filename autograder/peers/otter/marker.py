@@ -76,7 +76,7 @@ class _Marking:
     guarded: set[str] = field(default_factory=set)  # the tests that were run from then on
 
     def result(self, notebook: Notebook) -> Result:
-        self.session.pin({FETCH: lambda stem: self._fetch(stem, self.session.step)})
+        self.session.pin({FETCH: lambda stem: self._fetch(stem, self.session.step)}, rerun=True)
         ran = self.session.run()
         verdicts = self._verdicts()
         questions = [self._question(stem, verdicts[stem]) for stem in self.spec.tests]
