@@ -3,15 +3,20 @@
 python -m benchmarks.commands [overhead|start|scale ...]
 """
 
+import signal
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
+
+import psutil
 
 from autograder import course
 from autograder.course import handout, sample
 from benchmarks import light
 from benchmarks.timing import autograder, timed
-from tests.support import ROOT
+from tests.support import AUTOGRADER, ROOT, hand_in, tiny_course
 
 
 def show(what: str, value: float, unit: str = "s", target: float | None = None) -> None:
@@ -41,8 +46,20 @@ def overhead(root: Path, size: int = 200) -> None:
     )
 
 
+def interrupt(root: Path) -> float:
+    """Seconds from Ctrl-C, in the middle of endless loops, until no process is left."""
+    hand_in(tiny_course(root) / "in", {f"s{n}": ["while True: pass"] for n in range(4)})
+    with subprocess.Popen([AUTOGRADER, "grade", "in"], cwd=root, stderr=subprocess.DEVNULL) as run:
+        time.sleep(3)
+        family, began = psutil.Process(run.pid).children(recursive=True), time.perf_counter()
+        run.send_signal(signal.SIGINT)
+    assert not psutil.wait_procs(family, 10)[1]
+    return time.perf_counter() - began
+
+
 def start(root: Path) -> None:
     show("--help", autograder("--help").wall, target=0.3)
+    show("Ctrl-C", interrupt(root / "endless"), target=2)
     one = sample_class(root, "penguins", 1) / "sample-01.ipynb"
     show("grade, one penguins notebook", autograder("grade", one, cwd=root).wall, target=4)
     show("grade --sample", autograder("grade", "--sample", cwd=root).wall, target=60)

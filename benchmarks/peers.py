@@ -90,9 +90,9 @@ def compare(
     for label, options in formats.items():
         small[label], _ = ours(name, first, *options)
         seconds[label], marks[label] = ours(name, submitted, *options)
-    seconds[FLOOR] = timed(
-        sys.executable, "-m", "benchmarks.floor", our_course, name, submitted, cwd=ROOT
-    ).wall
+    floor = (sys.executable, "-m", "benchmarks.floor", our_course, name)
+    seconds[FLOOR] = timed(*floor, submitted, cwd=ROOT).wall
+    small[f"{FLOOR}, with every cell"] = timed(*floor, first, "every-cell", cwd=ROOT).wall
     for tool_name, run in (("nbgrader", partial(nbgrader, name)), ("otter", partial(otter, archive))):
         for label, copies in ((tool_name, 1), (f"{tool_name} on {cores()} cores", cores())):
             each, marks[label] = peer(run, root, students[:few], copies)
@@ -127,7 +127,7 @@ def run_stacking(root: Path) -> None:
     autograder("convert", name, folder, "--to", "nbgrader", "--course", ROOT)
     autograder("convert", name, root / "otter", "--to", "otter", "--course", ROOT)
     tool("nbgrader", "generate_assignment", name, cwd=folder)
-    for student, notebook in sample.notebooks(course.read(ROOT / "solutions" / name), 100):
+    for student, notebook in sample.notebooks(course.read(ROOT / "solutions" / name), 200):
         cells = filled_in(folder / f"release/{name}/{name}.ipynb", notebook)
         save(folder / "submitted" / student / name / f"{name}.ipynb", cells)
     compare(name, root, ROOT, next(root.glob("otter/*/autograder/*.zip")), few=4, their_formats=False)

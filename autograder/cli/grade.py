@@ -128,7 +128,7 @@ def grade_and_report(book: "Gradebook", assignment: "Assignment", settings: "Opt
     say(f"  Results: {book.out / name}/ (grades.csv, report.html, feedback/)")
     if waiting := sum(bool(s.waiting) for s in standings):
         say(
-            f"  {waiting} have written answers to mark: autograder serve --out {book.out} --assignment {name}"
+            f"  Written answers wait ({waiting}): autograder serve --out {book.out} --assignment {name}"
         )
     odd = [s for s in standings if s.status in ("error", "unreadable", "review")]
     _list("Needs a look", [f"{s.student} ({s.status}): {' '.join(map(_gist, s.reasons))}" for s in odd])

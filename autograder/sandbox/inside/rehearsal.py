@@ -28,6 +28,11 @@ for model in linear_model.LinearRegression(), linear_model.Ridge():
     scaled = preprocessing.StandardScaler().fit_transform(A)
     result = metrics.mean_squared_error(b, base.clone(model).fit(scaled, b).predict(A))
 import sklearn.utils.parallel; sklearn.utils.parallel._get_threadpool_controller()""",
+    "sklearn.model_selection": """
+from sklearn import linear_model, model_selection
+table = pd.DataFrame(A, columns=["a", "b"])
+model_selection.train_test_split(table, table["a"])
+result = model_selection.cross_val_score(linear_model.Ridge(), table, table["a"], cv=2)""",
 }
 
 
