@@ -127,9 +127,7 @@ def grade_and_report(book: "Gradebook", assignment: "Assignment", settings: "Opt
         say(f"  {standings[0].student}: {standings[0].score:g} of {standings[0].max_score:g}")
     say(f"  Results: {book.out / name}/ (grades.csv, report.html, feedback/)")
     if waiting := sum(bool(s.waiting) for s in standings):
-        say(
-            f"  Written answers wait ({waiting}): autograder serve --out {book.out} --assignment {name}"
-        )
+        say(f"  Written answers wait ({waiting}): autograder serve --out {book.out} --assignment {name}")
     odd = [s for s in standings if s.status in ("error", "unreadable", "review")]
     _list("Needs a look", [f"{s.student} ({s.status}): {' '.join(map(_gist, s.reasons))}" for s in odd])
     _list("Marks that moved", [f"{change.student}: {change.text}" for change in book.moves(name)])

@@ -16,8 +16,8 @@ from typing import Any
 CONSTANTS = (bool, int, float, complex, str, bytes, range, type(None), type(...))
 LIBRARIES = {"numpy", "pandas", "scipy", "sklearn"}
 LIBRARIES |= {"collections", "copy", "itertools", "math", "random", "statistics"}
-CHANGING = {opmap[f"{verb}_{what}"] for verb in ("STORE", "DELETE") for what in ("GLOBAL", "ATTR")}
-OPAQUE = {opmap["IMPORT_NAME"], opmap["LOAD_NAME"]}
+UNTAMED = {opmap[f"{verb}_{what}"] for verb in ("STORE", "DELETE") for what in ("GLOBAL", "ATTR")}
+UNTAMED.add(opmap["LOAD_NAME"])  # the body of a class
 # Ways round the other rules, and the settings of those libraries.
 SUSPECT = re.compile(
     r"_.*|set(?!_axis|_index|_params|diff1d|$).*|.*option.*|register.*|errstate|config_context"
@@ -51,17 +51,18 @@ def is_harmless(name: str, namespace: dict[str, Any]) -> bool:
         return is_named and not bound and str(home).split(".")[0] in (*LIBRARIES, __package__)
 
     def is_tame(code: CodeType) -> bool:
-        operations, arguments = code.co_code[::2], code.co_code[1::2]
-        if (
-            {*operations} & (CHANGING | OPAQUE)
-            or len(code.co_names) > 127
-            or any(map(SUSPECT.fullmatch, code.co_names))
-        ):
+        names, steps = code.co_names, list(zip(code.co_code[::2], code.co_code[1::2]))
+        if {step for step, _ in steps} & UNTAMED or len(names) > 127 or any(map(SUSPECT.fullmatch, names)):
             return False
         shift = sys.version_info >= (3, 11)
-        used = {code.co_names[a >> shift] for o, a in zip(operations, arguments) if o == opmap["LOAD_GLOBAL"]}
+        used = {names[n >> shift] for step, n in steps if step == opmap["LOAD_GLOBAL"]}
+        imported = {names[n].split(".")[0] for step, n in steps if step == opmap["IMPORT_NAME"]}
         inner = (constant for constant in code.co_consts if type(constant) is CodeType)
-        return all(cannot_change(namespace.get(each)) for each in used) and all(map(is_tame, inner))
+        return (
+            imported <= LIBRARIES
+            and all(map(cannot_change, map(namespace.get, used)))
+            and all(map(is_tame, inner))
+        )
 
     try:
         return threading.active_count() == 1 and (
