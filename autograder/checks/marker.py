@@ -65,7 +65,7 @@ class _Marking:
             results[question.id] = self._follow_through(question, failed, last=question is coding[-1])
         results |= {q.id: written.answer(q.id, notebook, assignment.handouts[0]) for q in asked if q.written}
         cells = [
-            CellRun(0, position, wording.cell_error(ran, assignment.limits), ran.outputs)
+            CellRun(0, position, wording.cell_error(ran), ran.outputs)
             for position, ran in zip(self.plan.cells, self.ran, strict=True)
             if position is not None and (ran.failure or ran.stopped or ran.outputs)
         ]

@@ -6,24 +6,20 @@ import traceback
 from autograder.checks.answers import Missing
 from autograder.checks.expect import Wrong
 from autograder.checks.plan import Plan
-from autograder.model import Limits
 from autograder.sandbox.remote import Failure, Raised
 from autograder.sandbox.session import Ran
 from autograder.sandbox.watch import Stopped
 
 
-def cell_error(ran: Ran, limits: Limits) -> str:
+def cell_error(ran: Ran) -> str:
     """This was before any hidden input, so the student may read the exception's text."""
     if ran.stopped:
         return f"This cell {ran.stopped}."
     if not ran.failure:
         return ""
     line = f" (line {ran.failure.frames[0][1]})" if ran.failure.frames else ""
-    reasons = {
-        "MemoryError": f" The memory limit is {limits.memory_mb} MB.",
-        "EOFError": " Nobody can type an answer while a notebook is being graded.",
-    }
-    return f"{ran.failure}{line}".replace(":  (", " (") + reasons.get(ran.failure.kind, "")
+    why = " Nobody can type an answer while a notebook is being graded." * (ran.failure.kind == "EOFError")
+    return f"{ran.failure}{line}".replace(":  (", " (") + why
 
 
 def for_student(error: BaseException, plan: Plan) -> str:

@@ -37,7 +37,7 @@ def lti(
     from importlib.util import find_spec
 
     if not find_spec("pylti1p3"):
-        raise UserError('LTI is an optional extra. In a clone of this project, run: pip install ".[lti]"')
+        raise UserError('LTI is an optional extra. In the checkout, run: .venv/bin/pip install ".[lti]"')
     from autograder.engine import Engine
     from autograder.lti import server, settings
 

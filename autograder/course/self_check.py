@@ -19,7 +19,7 @@ def fetch_data(*files: str) -> None:
 
 def passes(name: str) -> bool:
     try:
-        if globals().get(name, ...) is ...:
+        if getattr(sys.modules["__main__"], name, ...) is ...:
             raise NotImplementedError
         SELF_CHECKS.get(name, lambda: None)()
     except NotImplementedError:

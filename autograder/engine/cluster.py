@@ -19,7 +19,9 @@ from autograder.sandbox import scratch
 try:
     import distributed
 except ImportError:
-    raise UserError('--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"') from None
+    raise UserError(
+        '--scheduler needs Dask. In the checkout, run: .venv/bin/pip install ".[cluster]"'
+    ) from None
 
 K = TypeVar("K")
 PATIENCE = 20  # seconds to wait for the scheduler, and for its first worker

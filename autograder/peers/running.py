@@ -5,7 +5,7 @@ from typing import Any
 
 from autograder.checks import wording
 from autograder.checks.plan import Plan
-from autograder.model import Cell, CellRun, Limits, Note
+from autograder.model import Cell, CellRun, Note
 from autograder.sandbox.channel import Garbled
 from autograder.sandbox.process import GARBLED
 from autograder.sandbox.remote import Raised, convert
@@ -25,11 +25,11 @@ def has_tag(cell: Cell, tag: str) -> bool:
     return isinstance(tags, list) and tag in tags
 
 
-def cell_runs(notebook: int, plan: Plan, ran: Sequence[Ran], exposed: int, limits: Limits) -> list[CellRun]:
+def cell_runs(notebook: int, plan: Plan, ran: Sequence[Ran], exposed: int) -> list[CellRun]:
     """From step `exposed` on, whatever the student's code says could repeat a hidden test."""
     runs = []
     for i, (position, outcome) in enumerate(zip(plan.cells, ran, strict=True)):
-        error, outputs = wording.cell_error(outcome, limits), outcome.outputs if i < exposed else ()
+        error, outputs = wording.cell_error(outcome), outcome.outputs if i < exposed else ()
         if i >= exposed and outcome.failure and not outcome.stopped:
             error = wording.for_student(Raised(outcome.failure), plan)
         if position is not None and (error or outputs):

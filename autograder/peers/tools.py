@@ -15,7 +15,7 @@ from autograder.sandbox.parent import ONE_THREAD
 
 def require(tool: str) -> None:
     if not importlib.util.find_spec(tool):
-        raise UserError(f"This needs {tool}'s own code. Install it: pip install 'autograder[{tool}]'")
+        raise UserError(f'This needs {tool}. In the checkout, run: .venv/bin/pip install ".[{tool}]"')
 
 
 def open_lightly(tool: str) -> None:

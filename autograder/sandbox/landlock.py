@@ -1,4 +1,4 @@
-"""Which files a sandbox may open, as a Landlock ruleset. No binding on PyPI has Landlock's signal scope."""
+"""Which files a sandbox may open, as a Landlock ruleset. It takes only two system calls."""
 
 import contextlib
 import os

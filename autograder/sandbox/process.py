@@ -105,7 +105,7 @@ class Sandbox:
             action()
         except BaseException as error:
             if self.alive:
-                self._follow_trail()
+                self.follow_trail()
             self.close()
             if isinstance(error, channel.Garbled | ConnectionError | RecursionError):
                 raise Stopped(CRASHED if isinstance(error, ConnectionError) else GARBLED) from None
@@ -143,7 +143,7 @@ class Sandbox:
                 seccomp.supervise(listener, self._group, self._forking)
         if time.monotonic() >= self._next_tick:
             seconds = self._meter.tick(waiting_for_us=bool(ready))
-            self._follow_trail()
+            self.follow_trail()
             self.clock.charge(seconds)
             self._hold_files()
             if seconds:
@@ -159,7 +159,7 @@ class Sandbox:
             self.spawned |= not is_thread
             self._meter.admit()
 
-    def _follow_trail(self) -> None:
+    def follow_trail(self) -> None:
         statement = read_trail(self._trail, self.clock)
         self.statement = self.statement if statement is None else statement
 
@@ -170,5 +170,5 @@ class Sandbox:
             raise Stopped(f"went past the limit of {limit}")
 
     def forget_trail(self) -> None:
-        self._follow_trail()
+        self.follow_trail()
         self.statement = None

@@ -163,6 +163,9 @@ class Session:
                 reply = convert(sandbox.remote.request("run", *arguments), _Reply | None)
             except (Garbled, Raised):
                 raise Stopped(GARBLED) from None
+            if reply and reply.error and reply.error.kind == "MemoryError":  # it may still hold all of it
+                sandbox.follow_trail()
+                raise Stopped(f"went past the memory limit of {self.launcher.limits.memory_mb} MB")
             sandbox.settle()
         except Stopped as stop:
             # First from the statement that did it; then all but its definitions; then all of it.

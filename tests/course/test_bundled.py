@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -9,7 +10,9 @@ from nbclient import NotebookClient
 
 from autograder import course
 from autograder.audit import handouts
-from autograder.course import cells
+from autograder.checks.plan import plan
+from autograder.course import cells, handout
+from autograder.model import Notebook
 from tests.support import ROOT, cli, grades, hand_in
 
 NAMES = [folder.name for folder in course.folders(ROOT)]
@@ -54,6 +57,16 @@ def test_handouts_are_current_valid_and_free_of_solutions(name):
     material = course.read(ROOT / "solutions" / name)
     assert [*handouts.stale(material), *handouts.leaks(material)] == []
     nbformat.validate(nbformat.read(material.handout_folder / f"{name}.ipynb", 4))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_demonstration_runs_when_a_student_adds_an_import_to_the_first_cell(name):
+    material = course.read(ROOT / "solutions" / name)
+    solved = list(material.notebook({}).cells)
+    first = next(i for i, cell in enumerate(solved) if cell.kind == "code")
+    solved[first] = replace(solved[first], source=f"import math\n{solved[first].source}")
+    ran = plan(Notebook(name, tuple(solved)), material.assignment()).cells
+    assert first in ran and "demo" not in {handout.role(solved[i]) for i in ran}
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -116,4 +116,4 @@ def test_a_missing_extra_is_named(tool, tmp_path):
         path if tool == "otter" else tmp_path,
     ]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
-    assert done.returncode == 2 and f"autograder[{tool}]" in done.stderr
+    assert done.returncode == 2 and f".[{tool}]" in done.stderr

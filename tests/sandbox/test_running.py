@@ -80,6 +80,13 @@ HARMLESS = {
 SHARED_POOL = "import concurrent.futures as f\npool = f.ThreadPoolExecutor(1)\npool.submit(int).result()"
 # student -> cells, and their marks for mean, centre and largest
 CASES = {name: (with_cell(cell), "2 2 1") for name, (cell, _) in HARMLESS.items()} | {
+    "hoards-memory": (
+        (
+            "hoard = []\nwhile True:\n    hoard.append(bytes(10**5))",
+            *in_mean("np.ones(10**7)", "return values.mean()"),
+        ),
+        "2 2 1",
+    ),
     "chdir": (("import os\nos.chdir('/')", *RIGHT), "2 2 1"),
     "timed-cell": ((SET_UP, "%%time\n" + MEAN, CENTRE, LARGEST), "2 2 1"),
     "defined-above-prompt": ((SET_UP, MEAN + "\ninput()", CENTRE, LARGEST), "2 2 1"),

@@ -108,7 +108,7 @@ class _Marking:
         for i, master in course.items():
             if master.role == "test":
                 run.tests[master.question] = self._test(master, i, ran[i], plan, i < exposed, run.notes)
-        run.cells = running.cell_runs(n, plan, ran, exposed, self.assignment.limits)
+        run.cells = running.cell_runs(n, plan, ran, exposed)
         lost = [masters[s.master or 0] for s in slots if not s.cell]
         if ids := ", ".join(
             f"`{master.grade_id}`" for master in lost if master.kind == "code" and master.given

@@ -81,7 +81,7 @@ class _Marking:
         verdicts = self._verdicts()
         questions = [self._question(stem, verdicts[stem]) for stem in self.spec.tests]
         exposed = len(ran) if self.exposed is None else self.exposed
-        cells = running.cell_runs(0, self.plan, ran, exposed, self.session.clock.limits)
+        cells = running.cell_runs(0, self.plan, ran, exposed)
         notes = [*self._oddities(notebook, questions), *running.out_of_time(self.session)]
         return Result(tuple(questions), tuple(cells), tuple(notes))
 

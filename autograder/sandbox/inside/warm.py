@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import importlib
+import itertools
 import json
 import os
 import shutil
@@ -21,6 +22,9 @@ from . import confine, manners
 from .cells import Shell
 from .rehearsal import rehearse
 from .server import serve
+
+WORTH_GATHERING = 25  # submissions, after which the class is probably large enough to repay it
+HUGE_PAGE, MADV_COLLAPSE = 2 << 20, 25
 
 
 def main() -> None:
@@ -61,7 +65,9 @@ def keep(control: socket.socket, shell: Shell, hello: dict[str, Any]) -> None:
     control.sendall(json.dumps(hello).encode() + b"\n")
     lines = control.makefile("rb", buffering=0)
     plan = json.loads(lines.readline() or "null")
-    while True:
+    for served in itertools.count():
+        if served == WORTH_GATHERING and confine.LINUX:
+            _gather_pages()
         _, fds, _, _ = socket.recv_fds(control, 1, 3)
         if not fds:
             return
@@ -87,3 +93,15 @@ def keep(control: socket.socket, shell: Shell, hello: dict[str, Any]) -> None:
                 while True:
                     os.waitpid(-pid, confine.ALL_CHILDREN)
         control.sendall(b"\n")
+
+
+def _gather_pages() -> None:
+    """Move the heap into huge pages, where the kernel can. Forks then start and end sooner."""
+    with open("/proc/self/maps") as maps:
+        regions = [line.split() for line in maps]
+    for span, mode, *_, name in regions:
+        if mode == "rw-p" and name in ("0", "[heap]"):
+            start, end = (int(address, 16) for address in span.split("-"))
+            for page in range(start + -start % HUGE_PAGE, end - HUGE_PAGE + 1, HUGE_PAGE):
+                with contextlib.suppress(OSError):
+                    confine.call(confine.libc.madvise, page, HUGE_PAGE, MADV_COLLAPSE)
