@@ -24,7 +24,7 @@ def length(header: bytes | bytearray) -> int:
     return HEADER.size + tree + blob
 
 
-def decode(message: bytes, handle: Callable[[int, str, bool], object]) -> Any:
+def decode(message: bytes, handle: Callable[[int, str], object]) -> Any:
     try:
         end = HEADER.size + HEADER.unpack_from(message)[0]
         return _Reader(memoryview(message)[end:], handle).node(json.loads(message[HEADER.size : end]), 0)
@@ -33,7 +33,7 @@ def decode(message: bytes, handle: Callable[[int, str, bool], object]) -> Any:
 
 
 class _Reader:
-    def __init__(self, blob: memoryview, handle: Callable[[int, str, bool], object]) -> None:
+    def __init__(self, blob: memoryview, handle: Callable[[int, str], object]) -> None:
         self.blob, self.handle = blob, handle
         self.items, self.keys, self.read = 0, 0, 0
 
@@ -56,8 +56,8 @@ class _Reader:
                 return dict(zip(self._keys(keys, depth), self._each(values, depth), strict=True))
             case ["bytes", int(start), int(size)]:
                 return bytes(self._slice(start, size))
-            case ["handle", int(number), str(kind), bool(is_callable)]:
-                return self.handle(number, self.node(kind[:80], depth), is_callable)
+            case ["handle", int(number), str(kind)]:
+                return self.handle(number, self.node(kind[:80], depth))
             case ["..."]:
                 return ...
             case ["series" | "frame", *_]:

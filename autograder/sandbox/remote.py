@@ -57,8 +57,8 @@ class _NoAttribute(Raised, AttributeError):
 class Handle:
     """An object that stays in the sandbox, such as a function or a fitted model. It equals only itself."""
 
-    def __init__(self, remote: "Remote", number: int, kind: str, is_callable: bool) -> None:
-        self._remote, self._number, self._kind, self._callable = remote, number, kind, is_callable
+    def __init__(self, remote: "Remote", number: int, kind: str) -> None:
+        self._remote, self._number, self._kind = remote, number, kind
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._remote.request("call", self, args, kwargs)

@@ -89,7 +89,7 @@ def encode(message: Any, handles: list[Any]) -> bytes:
         if value is Ellipsis:
             return ["..."]
         handles.append(value)
-        return ["handle", len(handles) - 1, type(value).__name__, callable(value)]
+        return ["handle", len(handles) - 1, type(value).__name__]
 
     tree = json.dumps(node(message, 0), separators=(",", ":")).encode()
     if len(tree) > MOST_TREE:
