@@ -1,11 +1,14 @@
 """One batch with every mishap that can happen while a notebook runs, through the real command."""
 
+import os
+
 import psutil
 import pytest
 
 from tests.support import CENTRE, LARGEST, MEAN, RIGHT, SET_UP, cli, grades, hand_in, tiny_course
 
-MARK = "987.654"  # in the command line of processes that the samples leave running
+# In the command line of processes that the samples leave running. Each pytest worker has its own.
+MARK = f"987.{os.getpid()}"
 
 
 def with_cell(cell):
