@@ -113,10 +113,14 @@ def _holds(path: Path, text: str) -> bool:
 
 
 def _write(path: Path, text: str) -> None:
+    replace_file(path, text.encode(errors="replace"))
+
+
+def replace_file(path: Path, data: bytes) -> None:
     """Replace a file in one step, so that nobody ever reads half of it."""
     part = path.with_name(f".{path.name}.part")
     try:
-        part.write_text(text, encoding="utf-8", errors="replace", newline="")
+        part.write_bytes(data)
         part.replace(path)
     finally:
         part.unlink(missing_ok=True)

@@ -171,9 +171,7 @@ class _Marking:
                 "No question of this assignment is answered in it" if own else "It is the untouched handout"
             )
             notes.append(Note(f"{what}. Was the right file handed in?", review=True))
-        if self.session.clock.total > self.session.clock.limits.total_seconds:
-            notes.append(Note("The notebook used up its time, so some of it was not run.", review=True))
-        return notes
+        return notes + wording.out_of_time(self.session.clock)
 
 
 def _is_stub(error: Verdict, name: str) -> bool:

@@ -6,9 +6,10 @@ import traceback
 from autograder.checks.answers import Missing
 from autograder.checks.expect import Wrong
 from autograder.checks.plan import Plan
+from autograder.model import Note
 from autograder.sandbox.remote import Failure, Raised
 from autograder.sandbox.session import Ran
-from autograder.sandbox.watch import Stopped
+from autograder.sandbox.watch import Clock, Stopped
 
 
 def cell_error(ran: Ran) -> str:
@@ -20,6 +21,10 @@ def cell_error(ran: Ran) -> str:
     line = f" (line {ran.failure.frames[0][1]})" if ran.failure.frames else ""
     why = " Nobody can type an answer while a notebook is being graded." * (ran.failure.kind == "EOFError")
     return f"{ran.failure}{line}".replace(":  (", " (") + why
+
+
+def out_of_time(clock: Clock) -> list[Note]:
+    return [Note("The notebook used up its time, so some of it was not run.", review=True)] * clock.used_up
 
 
 def for_student(error: BaseException, plan: Plan) -> str:

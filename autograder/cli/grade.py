@@ -61,10 +61,10 @@ def grade(
         raise UserError("--write-back goes with --nbgrader.")
     path, roster = path and path.expanduser(), roster and roster.expanduser()  # `make` passes ~ on as it is
     out = out or Path("results/sample" if sample else "results")
-    people = sheets.read(roster).people if roster else None
+    sheet = sheets.read(roster) if roster else None
     submissions: Iterable[Submission]
     if path:
-        ids = [id for person in people or () for id in (person.id, *person.aliases)]
+        ids = [id for person in (sheet.people if sheet else ()) for id in (person.id, *person.aliases)]
         assignments = options.assignments(course, assignment, nbgrader, otter, python)
         assignments = [replace(a, private=(*a.private, path.resolve(), out.resolve())) for a in assignments]
         others = [toml.parent.name for toml in assignments[0].source.parent.glob("*/assignment.toml")]
@@ -79,16 +79,16 @@ def grade(
     settings = grading.Options(jobs, allow_unconfined or sample, scheduler)
     failed = False
     with gradebook.Gradebook(out) as book:
-        _keep_samples_apart(book, sample)
+        keep_samples_apart(book, sample)
         met = grading.hand_in(book, assignments, submissions)
         if not sample:
             gradebook.use_class_folder(book, class_folder)
-        if roster and len(met) > 1 and sheets.read(roster).system:
+        if sheet and sheet.system and len(met) > 1:
             say(f"For upload.csv, choose one: autograder export --assignment NAME --roster {roster}")
             roster = None
         for each in met:
-            if people is not None:
-                book.set_roster(each.name, people)
+            if sheet:
+                book.set_roster(each.name, sheet.people)
             standings = grade_and_report(book, each, settings)
             failed |= any(standing.status == "error" for standing in standings)
             for line in fill_sheet(book, each.name, standings, roster, column, autograded_only):
@@ -100,7 +100,7 @@ def grade(
     raise typer.Exit(int(failed))
 
 
-def _keep_samples_apart(book: "Gradebook", sample: bool) -> None:
+def keep_samples_apart(book: "Gradebook", sample: bool) -> None:
     if book.assignments() and book.get("", "sample", bool, False) != sample:
         held = "real results" if sample else "the sample class"
         raise UserError(f"{book.out} holds {held}. Choose another folder with --out.")

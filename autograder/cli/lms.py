@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli import options
-from autograder.cli.grade import grade_and_report
+from autograder.cli.grade import grade_and_report, keep_samples_apart
 from autograder.cli.gradebook import RESULTS, Name, Out
 from autograder.cli.terminal import progress_bar, say
 from autograder.errors import UserError
@@ -44,8 +44,7 @@ def pull(
     chosen = replace(chosen, private=(*chosen.private, out.resolve()))
     site = connect(url)
     with gradebook.Gradebook(out) as book:
-        if book.get("", "sample", bool, False):
-            raise UserError(f"{out} holds the sample class. Choose another folder with --out.")
+        keep_samples_apart(book, sample=False)
         fetch = Pull(book, chosen, site)
         gradebook.use_class_folder(book, class_folder)
         say(f"{site.title}: {len(fetch.new)} new to download.")

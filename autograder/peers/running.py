@@ -5,7 +5,7 @@ from typing import Any
 
 from autograder.checks import wording
 from autograder.checks.plan import Plan
-from autograder.model import Cell, CellRun, Note
+from autograder.model import Cell, CellRun
 from autograder.sandbox.channel import Garbled
 from autograder.sandbox.process import GARBLED
 from autograder.sandbox.remote import Raised, convert
@@ -51,8 +51,3 @@ def ask(session: Session, kind: Any, module: str, function: str, *args: Any) -> 
         return convert(remote.request("inside", module, function, args), kind)
     except (Garbled, Raised):
         raise Stopped(GARBLED) from None
-
-
-def out_of_time(session: Session) -> list[Note]:
-    used_up = session.clock.total > session.clock.limits.total_seconds
-    return [Note("The notebook used up its time, so some of it was not run.", review=True)] * used_up

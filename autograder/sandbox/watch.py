@@ -41,9 +41,13 @@ class Clock:
     hung: list[tuple[str, bool]] = field(default_factory=list)  # each time: the function, and `in_check`
     calls: dict[tuple[str, int], float] = field(default_factory=dict)  # the stack -> `spent` when first seen
 
+    @property
+    def used_up(self) -> bool:
+        return self.total > self.limits.total_seconds
+
     def start(self, seconds: float | None = None, in_check: bool = False) -> None:
         self.limit, self.spent, self.in_check, self.calls = seconds or self.limits.seconds, 0, in_check, {}
-        if self.total > self.limits.total_seconds:
+        if self.used_up:
             raise Stopped(
                 f"was not run: the notebook had used its {self.limits.total_seconds:g} s in all", True
             )

@@ -19,6 +19,7 @@ from autograder.gradebook import Standing, number
 from autograder.lms.sheets import columns
 from autograder.lms.sheets.formats import Column, Sheet, points_possible
 from autograder.model import Assignment
+from autograder.publish import replace_file
 from autograder.roster import Person, same_name
 from autograder.tables import Row, inert, key
 
@@ -55,7 +56,7 @@ def write(
         entries, left_out = _entries(sheet, target, maximum, standings, autograded_only)
         text = io.StringIO()
         csv.writer(text).writerows(_table(sheet, target, entries))
-        _replace(path, text.getvalue().encode("utf-8-sig" if sheet.system in ("moodle", "") else "utf-8"))
+        replace_file(path, text.getvalue().encode("utf-8-sig" if sheet.system in ("moodle", "") else "utf-8"))
         system = f" for {sheet.system.title()}" if sheet.system else ""
         scale = f"out of {number(maximum)}" if maximum else "not scaled"
         lines = [
@@ -168,7 +169,7 @@ def _feedback_zip(entries: Sequence[_Entry], path: Path) -> list[str]:
             )
     lines = []
     if alone:
-        _replace(path, data.getvalue())
+        replace_file(path, data.getvalue())
         lines.append(f"{path}: {len(alone)} feedback pages for Moodle.")
     if grouped := [entry.person.id for entry in entries if entry.person.group]:
         lines.append(f"Not in the zip, as Moodle may misplace a group's feedback: {_some(grouped)}")
@@ -208,10 +209,3 @@ def _differs(entry: _Entry, column: Column) -> bool:
 
 def _some(students: Sequence[str]) -> str:
     return f"{len(students)} ({', '.join(students[:8])}{', ...' if students[8:] else ''})."
-
-
-def _replace(path: Path, data: bytes) -> None:
-    """Half a file would upload half the marks."""
-    part = path.with_name(f".{path.name}.part")
-    part.write_bytes(data)
-    part.replace(path)

@@ -114,7 +114,7 @@ class _Marking:
             f"`{master.grade_id}`" for master in lost if master.kind == "code" and master.given
         ):
             run.notes.append(Note(f"These cells of the handout were not found, and were put back: {ids}."))
-        run.notes += running.out_of_time(session)
+        run.notes += wording.out_of_time(session.clock)
         return run
 
     def _test(

@@ -82,7 +82,7 @@ class _Marking:
         questions = [self._question(stem, verdicts[stem]) for stem in self.spec.tests]
         exposed = len(ran) if self.exposed is None else self.exposed
         cells = running.cell_runs(0, self.plan, ran, exposed)
-        notes = [*self._oddities(notebook, questions), *running.out_of_time(self.session)]
+        notes = [*self._oddities(notebook, questions), *wording.out_of_time(self.session.clock)]
         return Result(tuple(questions), tuple(cells), tuple(notes))
 
     def _fetch(self, stem: str, step: int) -> dict[str, Any] | None:
