@@ -16,6 +16,7 @@ from pathlib import Path
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+from autograder.formats import native
 from autograder.sandbox.parent import ONE_THREAD
 
 
@@ -41,12 +42,12 @@ def as_checks_see_it(value: Any) -> Any:
 
 def main() -> None:
     os.environ.update(ONE_THREAD, MPLBACKEND="agg", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
-    from autograder import course, engine, intake
-    from autograder.checks.plan import plan
-    from autograder.checks.suite import Suite
-    from autograder.peers.running import SKIP, has_tag
+    from autograder import engine, intake
+    from autograder.formats.native.plan import plan
+    from autograder.formats.native.suite import Suite
+    from autograder.formats.running import SKIP, has_tag
 
-    (assignment,) = course.load(Path(sys.argv[1]).resolve(), sys.argv[2])
+    (assignment,) = native.load(Path(sys.argv[1]).resolve(), sys.argv[2])
     notebooks = [submission.notebooks[0] for submission in intake.collect(Path(sys.argv[3]), [assignment])]
     suite = Suite(assignment)
     tickets, issuer = os.pipe()

@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from tests.peers.courses import cell, cells_of, ok_test, otter_zip, save, tool, tracked
+from tests.formats.courses import cell, cells_of, ok_test, otter_zip, save, tool, tracked
 
 NAME = "light"
 SET_UP = """import numpy as np

@@ -22,10 +22,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder import course, gradebook
+from autograder.formats import native
 from autograder.gradebook import Gradebook
 from autograder.model import Assignment, CheckResult, Output, QuestionResult, Result, Submission
-from autograder.pages import feedback, report
-from autograder.publish import publish
+from autograder.reports import feedback, report
+from autograder.reports.publish import publish
 
 METHODS = ["mean", "sum", "std", "min", "max", "dot", "copy", "round", "ravel", "cumsum", "dropna", "astype"]
 WORDS = re.findall(r"\w+", "the error of a model is large because its test rows are one small noisy draw")
@@ -109,7 +110,7 @@ def next_answer_times(out: Path, presses: int) -> list[float]:
 
 
 def main(size: int) -> bool:
-    [assignment] = course.load(course.find(None), "penguins")
+    [assignment] = native.load(course.find(None), "penguins")
     with tempfile.TemporaryDirectory() as folder, Gradebook(Path(folder)) as book:
         book.register(assignment)
         for n in range(size):

@@ -19,12 +19,12 @@ import matplotlib.pyplot as plt
 
 from autograder import course
 from autograder.course import sample
-from autograder.engine import cores
 from autograder.gradebook import Gradebook, standings
+from autograder.grading.engine import cores
 from benchmarks import light
 from benchmarks.timing import autograder, timed
-from tests.peers.courses import nbgrader_marks, otter_run, save, tool
-from tests.peers.test_export import filled_in
+from tests.formats.courses import nbgrader_marks, otter_run, save, tool
+from tests.formats.test_export import filled_in
 from tests.support import ROOT
 
 Marks = dict[str, dict[str, float]]

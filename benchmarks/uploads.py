@@ -14,6 +14,7 @@ from pathlib import Path
 from requests import Request
 
 from autograder import course, gradebook
+from autograder.formats import native
 from tests.lti.pair import Browser, eventually, paired
 
 
@@ -24,7 +25,7 @@ def main() -> None:
     args = parser.parse_args()
     warnings.filterwarnings("ignore", "Passing a key")  # lti1p3platform's use of PyJWT
     material = course.read(course.folders(course.bundled(), args.assignment)[0])
-    assignment, count = material.assignment(), args.students
+    assignment, count = native.assignment(material), args.students
     coded = [question for question in assignment.questions if not question.written]
 
     # Each leaves one question out, so that a mark which reached the wrong student would show.

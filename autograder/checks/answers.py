@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from autograder.model import Assignment
-from autograder.names import names
+from autograder.notebooks.names import names
 from autograder.sandbox import scratch
 from autograder.sandbox.inside.cells import without
 from autograder.sandbox.remote import Remote, local

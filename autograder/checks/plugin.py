@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from autograder.errors import UserError
+from autograder.formats import native
 
 
 @dataclass
@@ -50,11 +51,11 @@ def _bench(request: pytest.FixtureRequest) -> Bench:
 def _set_up(folder: Path, config: pytest.Config) -> Bench:
     from autograder import course, intake
     from autograder.checks.answers import Reference
-    from autograder.checks.plan import plan
+    from autograder.formats.native.plan import plan
     from autograder.sandbox import launcher, parent, session
 
     os.environ.setdefault("MPLBACKEND", "agg")
-    assignment = course.read(folder).assignment()
+    assignment = native.assignment(course.read(folder))
     bench = Bench(Reference(assignment), assignment.seed)
     config.add_cleanup(bench.stack.close)
     if path := config.getoption("submission"):
@@ -62,8 +63,8 @@ def _set_up(folder: Path, config: pytest.Config) -> Bench:
         submission, *others = intake.collect(config.invocation_params.dir / path, [assignment])
         if others or submission.unreadable:
             raise UserError(f"{path}: {submission.unreadable or 'give one notebook.'}")
-        (lane,) = bench.stack.enter_context(parent.warm_parent(assignment, 1))
-        starter = bench.stack.enter_context(contextlib.closing(launcher.Launcher(lane, assignment)))
+        (station,) = bench.stack.enter_context(parent.warm_parent(assignment, 1))
+        starter = bench.stack.enter_context(contextlib.closing(launcher.Launcher(station, assignment)))
         steps = plan(submission.notebooks[0], assignment).steps
         bench.session = bench.stack.enter_context(
             session.Session(starter, steps, submission.files | assignment.files)

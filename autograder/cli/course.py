@@ -10,7 +10,7 @@ from autograder.cli.terminal import progress_bar, say
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.audit.run import Mutation
+    from autograder.grading.audit.run import Mutation
 
 app = typer.Typer()
 Name = Annotated[str | None, typer.Argument(help="An assignment. Default: all of them.")]
@@ -72,8 +72,8 @@ def audit(
     jobs: options.Jobs = None,
 ) -> None:
     """Prove the checks on the reference, the blank handout and the known answers."""
-    from autograder.audit import answers, run
     from autograder.course import find, folders, read
+    from autograder.grading.audit import answers, run
 
     failed = False
     for material in [read(folder) for folder in folders(find(course), name)]:

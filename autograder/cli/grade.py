@@ -15,7 +15,7 @@ from autograder.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.gradebook import Gradebook, Standing
-    from autograder.grading import Options
+    from autograder.grading.loop import Options
     from autograder.model import Assignment, Submission
 
 app = typer.Typer()
@@ -50,8 +50,10 @@ def grade(
     allow_unconfined: options.AllowUnconfined = False,
 ) -> None:
     """Mark submissions, and write grades.csv, feedback pages and a report."""
-    from autograder import gradebook, grading, intake
+    from autograder import gradebook, intake
+    from autograder.grading import loop
     from autograder.lms import sheets
+    from autograder.model import Roster
 
     if sample == (path is not None):
         raise UserError("Give a notebook, a folder or a zip to grade, or else --sample.")
@@ -64,23 +66,22 @@ def grade(
     sheet = sheets.read(roster) if roster else None
     submissions: Iterable[Submission]
     if path:
-        ids = [id for person in (sheet.people if sheet else ()) for id in (person.id, *person.aliases)]
         assignments = options.assignments(course, assignment, nbgrader, otter, python)
         assignments = [replace(a, private=(*a.private, path.resolve(), out.resolve())) for a in assignments]
         others = [toml.parent.name for toml in assignments[0].source.parent.glob("*/assignment.toml")]
-        submissions = intake.collect(path, assignments, ids, others)
+        submissions = intake.collect(path, assignments, Roster(sheet.people if sheet else ()), others)
     else:
         from autograder.course import find
-        from autograder.course import sample as sample_class
+        from autograder.grading import sample as sample_class
 
         assignments, submissions = sample_class.hand_in(find(course), assignment, python)
         say("Grading the sample class: made-up submissions, built from the course's known answers.")
 
-    settings = grading.Options(jobs, allow_unconfined or sample, scheduler)
+    settings = loop.Options(jobs, allow_unconfined or sample, scheduler)
     failed = False
     with gradebook.Gradebook(out) as book:
         keep_samples_apart(book, sample)
-        met = grading.hand_in(book, assignments, submissions)
+        met = loop.hand_in(book, assignments, submissions)
         if not sample:
             gradebook.use_class_folder(book, class_folder)
         if sheet and sheet.system and len(met) > 1:
@@ -94,7 +95,7 @@ def grade(
             for line in fill_sheet(book, each.name, standings, roster, column, autograded_only):
                 say(f"  {line}")
             if nbgrader and write_back:
-                from autograder.peers.nbgrader import write_back as store
+                from autograder.formats.nbgrader import write_back as store
 
                 say(f"  {store(nbgrader, each, standings)}")
     raise typer.Exit(int(failed))
@@ -111,11 +112,15 @@ def grade_and_report(book: "Gradebook", assignment: "Assignment", settings: "Opt
     """Grade what has been handed in, publish, and say where the results are and who needs a look."""
     from collections import Counter
 
-    from autograder import gradebook, grading, publish
+    from autograder import gradebook
+    from autograder.grading import loop
+    from autograder.reports import publish
 
     name, began = assignment.name, time.monotonic()
+    attempts = book.ungraded(assignment)
+    graded = len(attempts)
     with progress_bar(name) as show:
-        graded = grading.grade(book, assignment, settings, show)
+        loop.Grader(settings).grade(book, assignment, attempts, show)
     standings = publish.publish(book, name, settings.jobs)
 
     counts = ", ".join(f"{n} {status}" for status, n in Counter(s.status for s in standings).most_common())

@@ -40,8 +40,9 @@ def export(
     """Write grades.csv, feedback and the report again, with today's hand marks and deadlines."""
     from collections import Counter
 
-    from autograder import gradebook, publish
+    from autograder import gradebook
     from autograder.lms import sheets
+    from autograder.reports import publish
 
     with gradebook.Gradebook(out, create=False) as book:
         names = book.assignments()
@@ -96,7 +97,8 @@ def mark(
     assignment: Name = None,
 ) -> None:
     """Mark a written answer, or override a computed mark or the total."""
-    from autograder import gradebook, tables
+    from autograder import gradebook
+    from autograder.files import tables
 
     if clear == (points is not None or comment is not None):
         raise UserError("Give the points or a --comment, or else --clear.")
@@ -164,7 +166,8 @@ def fill_sheet(
 
 
 def _publish(book: "Gradebook", name: str, student: str) -> None:
-    from autograder import gradebook, publish
+    from autograder import gradebook
+    from autograder.reports import publish
 
     fill_sheet(book, name, publish.publish(book, name))
     now = gradebook.standing(book, name, student)

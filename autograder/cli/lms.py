@@ -34,7 +34,8 @@ def pull(
     allow_unconfined: options.AllowUnconfined = False,
 ) -> None:
     """Fetch submissions from Canvas or Moodle, and mark them. Needs CANVAS_TOKEN or MOODLE_TOKEN."""
-    from autograder import gradebook, grading
+    from autograder import gradebook
+    from autograder.grading import loop
     from autograder.lms.pull import Pull, connect
 
     chosen, *others = options.assignments(course, assignment, nbgrader, otter, python)
@@ -50,7 +51,7 @@ def pull(
         say(f"{site.title}: {len(fetch.new)} new to download.")
         with progress_bar("downloading") as show:
             failed = fetch.download(show)
-        standings = grade_and_report(book, chosen, grading.Options(jobs, allow_unconfined))
+        standings = grade_and_report(book, chosen, loop.Options(jobs, allow_unconfined))
     for line in failed:
         say(f"Not downloaded, so pull again. {line}", err=True)
     raise typer.Exit(int(bool(failed) or any(standing.status == "error" for standing in standings)))
@@ -130,7 +131,7 @@ def gradescope(
         raise UserError(f"That would replace {otter}. Choose another name with --out.")
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(build(assignment, requirements.read_bytes() if requirements else b""))
-    points = assignment.out_of or sum(question.points for question in questions if not question.written)
+    points = assignment.scale.out_of or sum(question.points for question in questions if not question.written)
     say(f"Wrote {out}. It holds the solutions, so keep it from students.")
     say(f"Set the autograder's points to {points:g}.")
     if written := [f"{q.id} ({q.points:g})" for q in questions if q.written]:

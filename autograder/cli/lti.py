@@ -38,7 +38,7 @@ def lti(
 
     if not find_spec("pylti1p3"):
         raise UserError('LTI is an optional extra. In the checkout, run: .venv/bin/pip install ".[lti]"')
-    from autograder.engine import Engine
+    from autograder.grading.engine import Engine
     from autograder.lti import server, settings
 
     config, folder = settings.read(settings_file), (out / "lti").resolve()

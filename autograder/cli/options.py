@@ -51,13 +51,14 @@ def assignments(
         raise UserError("Give only one of --course, --nbgrader and --otter.")
     python = python and (shutil.which(python) or python)
     if nbgrader:
-        from autograder.peers.nbgrader import load as load_nbgrader
+        from autograder.formats.nbgrader import load as load_nbgrader
 
         return load_nbgrader(nbgrader, name, python)
     if otter:
-        from autograder.peers.otter import load as load_otter
+        from autograder.formats.otter import load as load_otter
 
         return load_otter(otter, name, python)
-    from autograder.course import find, load
+    from autograder.course import find
+    from autograder.formats.native import load
 
     return load(find(course), name, python)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from autograder.course import handout, known, points, settings, source
 from autograder.errors import UserError
-from autograder.fingerprint import files_in, fingerprint, imports_of
-from autograder.model import Assignment, Notebook
+from autograder.model import Notebook
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,7 @@ class Material:
     parts: list[source.Part]
     known: list[known.Known]
     data: dict[str, bytes]
+    earlier_handouts: tuple[Notebook, ...] = ()
 
     @property
     def handout_folder(self) -> Path:
@@ -33,26 +33,6 @@ class Material:
         """That notebook and its data, by relative path."""
         notebook = self.notebook(answers)
         return {notebook.name: handout.dumps(notebook), **self.data}
-
-    def assignment(self, python: str = "") -> Assignment:
-        solved = [p.solved for p in self.parts if p.role in ("provided", "exercise", "question")]
-        private = {f"solution/{name}": data for name, data in files_in(self.folder).items()}
-        return Assignment(
-            name=self.folder.name,
-            title=self.settings.title,
-            questions=tuple(p.question for p in self.parts if p.question and p.role != "check"),
-            handouts=(self.notebook(),),
-            version=fingerprint(private | self.data, python),
-            marker="autograder.checks.marker",
-            source=self.folder,
-            files=self.data,
-            imports=imports_of(solved, self.data),
-            limits=self.settings.limits,
-            python=python,
-            private=(self.folder.parent,),
-            solution=tuple(solved),
-            seed=self.settings.seed,
-        )
 
 
 def bundled() -> Path:
@@ -93,7 +73,3 @@ def read(folder: Path) -> Material:
             raise settings.fault(folder, name, f"{name} is not a file in this folder or in datasets/.")
         data[name] = paths[0].read_bytes()
     return Material(folder, chosen, parts, known.read(folder, {check.question for check in checks}), data)
-
-
-def load(course: Path, name: str | None = None, python: str = "") -> list[Assignment]:
-    return [read(folder).assignment(python) for folder in folders(course, name)]

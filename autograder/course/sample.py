@@ -3,14 +3,11 @@
 import itertools
 import random
 import re
-import time
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from autograder import course, intake
 from autograder.course import Material, handout
-from autograder.model import Assignment, Cell, Notebook, Submission
+from autograder.model import Cell, Notebook
 
 USUAL_SIZE = 20
 MISHAPS = {  # by the student's number, within each twenty
@@ -52,20 +49,3 @@ def notebooks(material: Material, size: int) -> Iterator[tuple[str, Notebook]]:
         notebook = material.notebook(answers)
         own = Cell("code", MISHAPS.get(number % 20, f"# This is {student}, a made-up submission."), "sample")
         yield student, replace(notebook, cells=(notebook.cells[0], own, *notebook.cells[1:]))
-
-
-def hand_in(folder: Path, name: str | None, python: str) -> tuple[list[Assignment], Iterator[Submission]]:
-    """The assignments that have a sample class, and its submissions as intake reads them."""
-    folders = course.folders(folder, name)
-    folders = [each for each in folders if course.settings.read(each).sample] or folders
-    materials = [course.read(each) for each in folders]
-    # A version of its own each time, so that the sample is really graded on every run.
-    assignments = [
-        replace(a, version=f"{a.version}-{time.time_ns()}") for m in materials for a in [m.assignment(python)]
-    ]
-    submissions = (
-        intake.receive(student, {f"{student}.ipynb": handout.dumps(notebook)}, assignment)
-        for material, assignment in zip(materials, assignments, strict=True)
-        for student, notebook in notebooks(material, material.settings.sample or USUAL_SIZE)
-    )
-    return assignments, submissions

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder import course
 from autograder.errors import UserError
-from autograder.fingerprint import files_in
+from autograder.files.folders import files_in
 
 TEMPLATE = Path(__file__).with_name("template")
 COURSE_FILES = {

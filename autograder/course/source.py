@@ -11,7 +11,7 @@ from autograder.course import cells
 from autograder.course.points import Declared, parse
 from autograder.errors import UserError
 from autograder.model import Question, RubricItem
-from autograder.names import names
+from autograder.notebooks.names import names
 from autograder.sandbox.inside.cells import without
 
 MARKER = re.compile(r"\s*### (BEGIN|END) (SOLUTION|RUBRIC)\s*")

@@ -14,8 +14,7 @@ from autograder.gradebook.database import decode, digest, encode, now, read_time
 from autograder.gradebook.order import Order
 from autograder.gradebook.records import Attempt, Change, Kind
 from autograder.gradebook.scores import movement
-from autograder.model import Assignment, Note, QuestionResult, Result, Submission
-from autograder.roster import Person
+from autograder.model import Assignment, LmsDetails, Note, Person, QuestionResult, Result, Submission
 
 
 class Gradebook:
@@ -168,7 +167,7 @@ class Gradebook:
         entry = (
             attempt,
             write_time(submission.submitted_at) or time,
-            encode(submission.lms) if submission.lms else lms,
+            encode(submission.lms) if submission.lms != LmsDetails() else lms,
         )
         if entry == (current, time, lms):
             return
@@ -204,7 +203,7 @@ class Gradebook:
             origin=origin,
             notes=decode(notes, tuple[Note, ...]),
             submitted_at=read_time(time),
-            lms=decode(lms, dict[str, str]),
+            lms=decode(lms, LmsDetails),
         )
 
     # Results

@@ -10,7 +10,7 @@ from autograder.errors import UserError
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.database import decode, read_time
 from autograder.gradebook.rules import Ids, Rules
-from autograder.roster import Person, Roster
+from autograder.model import LmsDetails, Person, Roster
 
 
 @dataclass(slots=True)
@@ -23,7 +23,7 @@ class Member:
     readable: bool = False
     origin: str = ""
     submitted_at: datetime | None = None
-    lms: dict[str, str] = field(default_factory=dict)
+    lms: LmsDetails = LmsDetails()
     person: Person | None = None
     team: str = ""
     is_team: bool = False  # a hand-in under a team's name, which is no student
@@ -48,7 +48,7 @@ class Cohort:
         self.warnings = list(rules.warnings)
         self.members = {
             student: Member(
-                student, attempt, work, not unreadable, origin, read_time(time), decode(lms, dict[str, str])
+                student, attempt, work, not unreadable, origin, read_time(time), decode(lms, LmsDetails)
             )
             for student, attempt, work, unreadable, origin, time, lms in rows
         }
@@ -73,9 +73,10 @@ class Cohort:
         """The member meant by an id that someone typed."""
         if student in self.members:
             return self.members[student]
-        if len(people := self._roster.find(student)) == 1:
-            return self._by_person[people[0].id]
-        return next((self.members[person.id] for person in self._spellings.find(student)), None)
+        if person := self._roster.with_id(student):
+            return self._by_person[person.id]
+        person = self._spellings.with_id(student)
+        return self.members[person.id] if person else None
 
     @cached_property
     def _spellings(self) -> Roster:
@@ -121,11 +122,10 @@ class Cohort:
     def _join_roster(self) -> None:
         groups = []
         for member in self.members.values():
-            people = self._roster.find(member.student, member.lms)
-            if len(people) > 1:
+            if member.lms.system == "moodle" and (people := self._roster.group(member.lms.name)):
                 groups.append((member, people))
-            elif people:
-                member.person = people[0]
+            elif person := self._roster.find(member.student, member.lms):
+                member.person = person
                 first = self._by_person.setdefault(member.person.id, member)
                 if first is not member:
                     for one, other in (first, member), (member, first):
@@ -138,7 +138,7 @@ class Cohort:
         for group, people in groups:
             group.is_team = True
             for member in group, *(self._by_person[person.id] for person in people):
-                member.team = group.lms.get("name") or group.student
+                member.team = group.lms.name or group.student
 
     def _join_roster_teams(self) -> None:
         teams: dict[str, list[Member]] = defaultdict(list)

@@ -15,9 +15,7 @@ class Order:
 
     @classmethod
     def of(cls, submission: Submission) -> "Order":
-        sequence = submission.lms.get("sequence", "")
-        fits = sequence.isdecimal() and len(sequence) < 19  # an SQLite integer
-        return cls(submission.submitted_at, int(sequence) if fits else None)
+        return cls(submission.submitted_at, submission.lms.sequence)
 
     def before(self, other: "Order") -> bool:
         if self.time and other.time and self.time.timestamp() != other.time.timestamp():

@@ -1,11 +1,11 @@
 """What the gradebook gives to those who read it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from autograder.model import Note, QuestionResult, RubricItem
+from autograder.model import LmsDetails, Note, QuestionResult, RubricItem
 
 TOTAL = ""  # stands for a question's id
 
@@ -57,7 +57,7 @@ class Standing:
     owner: str = ""  # whose submission this is: the student's, or a team-mate's
     team: str = ""
     origin: str = ""
-    lms: dict[str, str] = field(default_factory=dict)  # from the student's own hand-in, never a team-mate's
+    lms: LmsDetails = LmsDetails()  # from the student's own hand-in, never a team-mate's
     submitted_at: datetime | None = None
     due: datetime | None = None  # with any extension
     days_late: int = 0

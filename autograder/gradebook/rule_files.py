@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from autograder import tables
 from autograder.errors import UserError
+from autograder.files import tables
+from autograder.files.tables import Row, Table
 from autograder.gradebook.rules import FILES, Deadline, Ids, Rules
 from autograder.gradebook.scores import number
-from autograder.tables import Row, Table
 
 # Headings, in order of preference
 STUDENT = (

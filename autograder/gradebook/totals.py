@@ -76,7 +76,7 @@ def _standing(
         _question(q, results.get(q.id), marks.get(q.id), owner.attempt, work.answers.get(q.id))
         for q in assignment.questions
     )
-    max_score = round(assignment.out_of or sum(q.points for q in questions), 4)
+    max_score = round(assignment.scale.out_of or sum(q.points for q in questions), 4)
     total = marks.get(TOTAL)
     override = total.points if total else None
     unscored = [q for q in questions if q.score is None and override is None]
@@ -102,7 +102,7 @@ def _standing(
     else:
         reasons = [note.text for note in work.notes if note.review] + cohort.doubts(member)
         reasons += _doubts_about_marks(questions, total, max_score, owner.attempt)
-        if deadline and not submitted_at and owner.lms.get("late") and override is None:
+        if deadline and not submitted_at and owner.lms.late and override is None:
             reasons.append("The LMS calls this late but gives no time, so no penalty is applied.")
         if reasons:
             accepted = db.execute(
@@ -137,7 +137,7 @@ def _standing(
         due=due,
         days_late=days_late,
         penalty=penalty,
-        name=member.person.name if member.person else member.lms.get("name", ""),
+        name=member.person.name if member.person else member.lms.name,
         roster_id=member.person.id if member.person else None,
         unmatched=bool(cohort.people) and member.person is None,
         page="" if status == "missing" else page_name(member.student, clashes),
@@ -146,9 +146,11 @@ def _standing(
 
 def _total(assignment: Assignment, earned: float) -> float:
     possible = sum(question.points for question in assignment.questions)
-    if assignment.pass_share is not None:  # less a margin for the rounding of each question's score
-        earned = possible if earned >= assignment.pass_share * possible - 1e-5 else 0
-    return round(earned * assignment.out_of / possible if assignment.out_of and possible else earned, 4)
+    if assignment.scale.pass_share is not None:  # less a margin for the rounding of each question's score
+        earned = possible if earned >= assignment.scale.pass_share * possible - 1e-5 else 0
+    return round(
+        earned * assignment.scale.out_of / possible if assignment.scale.out_of and possible else earned, 4
+    )
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.intake import notebook
 from autograder.intake.batch import Batch
 from autograder.intake.files import File, named, stem, unzip, walk
 from autograder.intake.layout import MAX_CLASS_FILES, Bundle, Layout
-from autograder.model import Assignment, Submission
+from autograder.model import Assignment, Roster, Submission
+from autograder.notebooks import read as notebook
 
 __all__ = ["collect", "notebook", "receive"]
 
@@ -22,16 +22,16 @@ __all__ = ["collect", "notebook", "receive"]
 def collect(
     path: Path,
     assignments: Sequence[Assignment],
-    known_ids: Collection[str] = (),
+    roster: Roster | None = None,
     others: Collection[str] = (),
 ) -> Iterator[Submission]:
     """The submissions under `path`, each read only when it is asked for.
 
-    `known_ids`, from a roster, settle doubtful names. `others` names the course's other assignments,
+    The `roster` settles doubtful names. `others` names the course's other assignments,
     whose folders are skipped and not taken for students.
     """
     names = [name for a in assignments for name in (a.name, *(stem(handout.name) for handout in a.handouts))]
-    layout = Layout([*names, *others], known_ids)
+    layout = Layout([*names, *others], [id for person in (roster or Roster()).people for id in person.ids])
     try:
         _lay_out(Path(os.path.abspath(path)), layout)
     except FileNotFoundError:

@@ -8,14 +8,14 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from autograder.errors import UserError
+from autograder.files.tables import key
 from autograder.intake import choose, contents, recognise
 from autograder.intake.contents import Contents
 from autograder.intake.files import File, Refused, stem
 from autograder.intake.layout import Bundle, Layout
 from autograder.intake.loose import Loose
-from autograder.intake.notebook import Unreadable
 from autograder.model import Assignment, Note, Submission
-from autograder.tables import key
+from autograder.notebooks.read import Unreadable
 
 _SAMPLE = 7  # files read ahead to learn which assignment an LMS's download is for
 

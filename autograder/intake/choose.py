@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from autograder import tables
-from autograder.intake import notebook, recognise
+from autograder.files import tables
+from autograder.intake import recognise
 from autograder.intake.contents import Contents, Copy
 from autograder.intake.files import File, stem
-from autograder.intake.notebook import Unreadable
-from autograder.model import Assignment, Note, Submission
+from autograder.model import Assignment, LmsDetails, Note, Submission
+from autograder.notebooks import read as notebook
+from autograder.notebooks.read import Unreadable
 
 TIMESTAMP = "timestamp.txt"
 _NOT_FOR_CODE = (".pdf", ".html", ".htm", ".doc", ".docx")
@@ -181,7 +182,7 @@ def _stamped(plain: Submission, file: File, files: Sequence[File]) -> Submission
     """The submission with where it came from, and when."""
     time, doubt = (file.label.time, file.label.doubt) if file.label else _timestamp(file, files)
     notes = (*plain.notes, Note(doubt, review=True)) if doubt else plain.notes
-    lms = file.label.facts() if file.label else {}
+    lms = file.label.details() if file.label else LmsDetails()
     return replace(plain, origin=_origin(file), submitted_at=time, lms=lms, notes=notes)
 
 

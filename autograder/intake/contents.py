@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from autograder.intake import notebook, recognise
+from autograder.intake import recognise
 from autograder.intake.files import MAX_FILES, MAX_MB, MAX_ZIP_DEPTH, File, Refused, unzip
-from autograder.intake.notebook import Unreadable
 from autograder.model import Notebook
+from autograder.notebooks import read as notebook
+from autograder.notebooks.read import Unreadable
 
 MAX_NOTEBOOKS = 50
 _MAYBE_RENAMED = ("", ".txt", ".json")

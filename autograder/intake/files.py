@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.intake.names import Label
-from autograder.intake.notebook import Unreadable, clean
+from autograder.notebooks.read import Unreadable, clean
 
 MAX_MB = 100  # one submission, unpacked
 MAX_FILES = 1000  # one submission

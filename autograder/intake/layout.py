@@ -12,8 +12,8 @@ from dataclasses import dataclass, field, replace
 
 from autograder.intake import names
 from autograder.intake.files import MAX_FOLDER_DEPTH, File, stem, unzip
-from autograder.intake.notebook import Unreadable
 from autograder.model import Note
+from autograder.notebooks.read import Unreadable
 
 MAX_CLASS_FILES = 200_000
 _FEW = 30  # among more entries than this, only a zip named like a download is opened to look for a class

@@ -8,8 +8,8 @@ from dataclasses import replace
 from autograder.intake import recognise
 from autograder.intake.files import File, stem
 from autograder.intake.layout import Bundle, Layout
-from autograder.intake.notebook import Unreadable
 from autograder.model import Assignment, Note, Submission
+from autograder.notebooks.read import Unreadable
 
 _IMPORT = re.compile(r"^[ \t]*(?:from|%run)[ \t]+(\w+)|^[ \t]*import[ \t]+([\w., \t]+)", re.MULTILINE)
 _NEVER_WORK = re.compile(r"\.([ct]sv|xlsx?|toml|ya?ml|ini|cfg|np[yz]|parquet|pkl|joblib|db|log)")

@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from autograder.model import LmsDetails
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NOT_A_DATE = r"(?!(?:19|20)\d\d_\d\d?_)"  # otter's exports are named hw_2026_11_02T09_15_00.zip
 _PATTERNS = {  # the most distinctive first
@@ -51,12 +53,11 @@ class Label:
         """A folder name that the files of one attempt share."""
         return f"{self.student} {self.task} {self.time}"
 
-    def facts(self) -> dict[str, str]:
-        """What Submission.lms keeps."""
-        facts = {"system": self.system, "id": self.student, "name": self.name}
-        if self.sequence:
-            facts["sequence"] = self.sequence
-        return facts | {key: "yes" for key in ("late", "namesake") if getattr(self, key)}
+    def details(self) -> LmsDetails:
+        fits = 0 < len(self.sequence) < 19  # an SQLite integer
+        return LmsDetails(
+            self.system, self.name, int(self.sequence) if fits else None, self.late, self.namesake
+        )
 
 
 def labels(names: Collection[str], known_ids: Collection[str]) -> dict[str, Label]:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from autograder.lms import http
 from autograder.lms.site import File, Row
-from autograder.roster import Person
+from autograder.model import Person
 
 COMMENT = "Your feedback is attached. Download it and open it in a browser. Version "
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from autograder.errors import UserError
 from autograder.lms import http
 from autograder.lms.site import File, Row, whole
-from autograder.roster import Person
+from autograder.model import Person
 
 T = TypeVar("T")
 PAGE = "autograder-feedback.html"

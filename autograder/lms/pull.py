@@ -13,7 +13,7 @@ from autograder.lms import http
 from autograder.lms.canvas import Canvas
 from autograder.lms.moodle import Moodle
 from autograder.lms.site import Row, Site, whole
-from autograder.model import Assignment, Submission
+from autograder.model import Assignment, LmsDetails, Submission
 
 PULLED = "pulled"  # the gradebook's key for a Pulled
 
@@ -75,7 +75,7 @@ class Pull:
         else:
             files = {file.name: whole(self._site, file) for file in row.files}
             submission = intake.receive(person.id, files, self._assignment)
-        lms = {"system": person.system, "id": person.id, "name": person.name}
+        lms = LmsDetails(person.system, person.name)
         return replace(submission, submitted_at=row.submitted_at, lms=lms)
 
 

@@ -12,7 +12,7 @@ from autograder.gradebook import Gradebook, Standing, number
 from autograder.lms.http import Refused
 from autograder.lms.pull import PULLED, Pulled, connect
 from autograder.lms.site import Row, Site
-from autograder.publish import publish, read_page
+from autograder.reports.publish import publish, read_page
 
 
 @dataclass(frozen=True)

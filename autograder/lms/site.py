@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Protocol
 
 from autograder.lms.http import Refused
-from autograder.roster import Person
+from autograder.model import Person
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def choose() -> Any:
     issuer, client_id, deployment, asked = session.get("linking") or abort(403, AGAIN)
     assignment, attempts = _assignment(request.form["assignment"]), links.attempts(request.form["attempts"])
     column = LineItem().set_score_maximum(
-        assignment.out_of or sum(question.points for question in assignment.questions)
+        assignment.scale.out_of or sum(question.points for question in assignment.questions)
     )
     resource = DeepLinkResource().set_title(assignment.title).set_url(f"{tool().settings.url}/launch")
     resource.set_lineitem(column).set_custom_params(

@@ -10,15 +10,15 @@ from flask import Flask, Response, render_template
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 from werkzeug.exceptions import HTTPException
 
-from autograder.engine import Engine
 from autograder.errors import UserError
 from autograder.gradebook import number
+from autograder.grading.engine import Engine
 from autograder.lti import entry, scores, settings, work
 from autograder.lti.launch import Nonces
 from autograder.lti.tool import Tool
 from autograder.lti.workers import Workers
 from autograder.model import Assignment
-from autograder.pages import layout
+from autograder.reports import layout
 
 MAX_UPLOAD_MB = 25
 POLICY = "default-src 'none'; base-uri 'none'; style-src 'unsafe-inline'; script-src 'self'; frame-src 'self'"

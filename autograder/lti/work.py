@@ -27,8 +27,8 @@ from autograder.gradebook import Gradebook, Standing
 from autograder.lti import links, scores
 from autograder.lti.links import Link
 from autograder.lti.tool import AGAIN, check_form, role_in, tool, user
-from autograder.model import Submission
-from autograder.publish import publish_student
+from autograder.model import LmsDetails, Submission
+from autograder.reports.publish import publish_student
 
 routes = Blueprint("work", __name__, url_prefix="/link/<folder>")
 
@@ -72,7 +72,7 @@ def upload(folder: str) -> Any:
         check_form()
         files = {file.filename: file.read() for file in request.files.getlist("files") if file.filename}
         submission = intake.receive(user(), files, tool().assignments[link.assignment])
-        lms = {"system": "lti", "id": user(), "name": session["name"]}
+        lms = LmsDetails("lti", session["name"])
         try:
             _accept(book, link, replace(submission, submitted_at=now, lms=lms))
         except Declined as reason:

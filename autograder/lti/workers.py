@@ -10,14 +10,14 @@ from pathlib import Path
 
 from pylti1p3.tool_config import ToolConfDict
 
-from autograder.engine import Engine
 from autograder.errors import UserError
 from autograder.gradebook import Gradebook, standings
+from autograder.grading.engine import Engine
 from autograder.lms.http import Refused
 from autograder.lti import links, scores
 from autograder.lti.links import Link
 from autograder.model import Assignment
-from autograder.publish import publish
+from autograder.reports.publish import publish
 
 SWEEP_SECONDS = 30  # how soon a hand mark is noticed, and a failure tried again
 log = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ from flask import Flask, Response, abort, request
 from autograder import gradebook
 from autograder.errors import UserError
 from autograder.gradebook import Gradebook
-from autograder.pages import layout, markup
+from autograder.reports import layout, markup
 from autograder.review.desk import Desk, View
 from autograder.review.publisher import Publisher
 

@@ -10,7 +10,7 @@ from autograder.errors import UserError
 from autograder.gradebook import TOTAL, Gradebook, Standing
 from autograder.gradebook.database import digest
 from autograder.model import Assignment, Question, Result
-from autograder.pages import feedback, layout, notebook
+from autograder.reports import feedback, layout, notebook
 
 HELD_FOR = 20  # seconds that an open answer stays its marker's, after their page was last heard from
 

@@ -10,7 +10,7 @@ from typing import Self
 
 from autograder.errors import UserError
 from autograder.gradebook import Gradebook
-from autograder.publish import publish
+from autograder.reports.publish import publish
 
 GATHER = 1  # seconds to wait for more marks, so that a burst of them is written once
 QUIET = 10  # seconds without a mark before the report, which compares the whole class, is redrawn

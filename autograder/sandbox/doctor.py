@@ -47,10 +47,19 @@ def examine() -> Findings:
         harmless = (
             f"import os, socket, time\nfrom subprocess import Popen\n{known}\nopen('note', 'w').write('x')"
         )
-        assignment = Assignment("doctor", "", (), (), "", "", decoy, limits=LIMITS)
+        assignment = Assignment(
+            name="doctor",
+            title="",
+            questions=(),
+            handouts=(),
+            version="",
+            marker="",
+            source=decoy,
+            limits=LIMITS,
+        )
         with (
-            warm_parent(assignment, 1) as (lane,),
-            contextlib.closing(Launcher(lane, assignment)) as launcher,
+            warm_parent(assignment, 1) as (station,),
+            contextlib.closing(Launcher(station, assignment)) as launcher,
             Session(
                 launcher, [Step(harmless, seconds=10), *map(Step, ATTEMPTS.values())], {}, strict=True
             ) as session,

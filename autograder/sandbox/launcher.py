@@ -1,4 +1,4 @@
-"""The trusted end of one lane: draws up the confinement once, then starts sandbox after sandbox."""
+"""The trusted end of one station: draws up the confinement once, then starts sandbox after sandbox."""
 
 import contextlib
 import json
@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from autograder.errors import UserError
 from autograder.model import Assignment
 from autograder.sandbox import landlock, scratch, seccomp
-from autograder.sandbox.parent import Lane
+from autograder.sandbox.parent import Station
 
 
 class Launcher:
-    def __init__(self, lane: Lane, assignment: Assignment) -> None:
-        self.scratch, self.limits = lane.scratch, assignment.limits
-        self._control = socket.socket(fileno=lane.fd)
+    def __init__(self, station: Station, assignment: Assignment) -> None:
+        self.scratch, self.limits = station.scratch, assignment.limits
+        self._control = socket.socket(fileno=station.fd)
         self._lines = self._control.makefile("rb")
         abi = landlock.version()
         filters = seccomp.available() and [

@@ -31,7 +31,7 @@ PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 @dataclass(frozen=True)
-class Lane:
+class Station:
     """One of the warm parent's sockets. Each starts one sandbox at a time, in its own scratch folder."""
 
     fd: int
@@ -51,13 +51,13 @@ def require_confinement() -> None:
 
 
 @contextlib.contextmanager
-def warm_parent(assignment: Assignment, lanes: int) -> Iterator[list[Lane]]:
-    """Gives lanes at once, while the libraries still load. Closing a lane ends its sandbox."""
+def warm_parent(assignment: Assignment, stations: int) -> Iterator[list[Station]]:
+    """Gives stations at once, while the libraries still load. Closing a station ends its sandbox."""
     with contextlib.ExitStack() as stack:
         folder = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
         stack.callback(scratch.remove, folder)
         folder.chmod(0o711)
-        ours, theirs = zip(*(socket.socketpair() for _ in range(lanes)), strict=True)
+        ours, theirs = zip(*(socket.socketpair() for _ in range(stations)), strict=True)
         fds = [end.fileno() for end in theirs]
         python = os.path.abspath(assignment.python or sys.executable)
         imports = (*assignment.imports, *assignment.preloads)
@@ -78,7 +78,7 @@ def warm_parent(assignment: Assignment, lanes: int) -> Iterator[list[Lane]]:
             for end in theirs:
                 end.close()
         stack.callback(_stop, process)
-        yield [Lane(end.detach(), folder / f"scratch-{i}") for i, end in enumerate(ours)]
+        yield [Station(end.detach(), folder / f"scratch-{i}") for i, end in enumerate(ours)]
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -9,9 +9,10 @@ import pytest
 from nbclient import NotebookClient
 
 from autograder import course
-from autograder.audit import handouts
-from autograder.checks.plan import plan
 from autograder.course import cells, handout
+from autograder.formats import native
+from autograder.formats.native.plan import plan
+from autograder.grading.audit import handouts
 from autograder.model import Notebook
 from tests.support import ROOT, cli, grades, hand_in
 
@@ -65,7 +66,7 @@ def test_no_demonstration_runs_when_a_student_adds_an_import_to_the_first_cell(n
     solved = list(material.notebook({}).cells)
     first = next(i for i, cell in enumerate(solved) if cell.kind == "code")
     solved[first] = replace(solved[first], source=f"import math\n{solved[first].source}")
-    ran = plan(Notebook(name, tuple(solved)), material.assignment()).cells
+    ran = plan(Notebook(name, tuple(solved)), native.assignment(material)).cells
     assert first in ran and "demo" not in {handout.role(solved[i]) for i in ran}
 
 
@@ -87,7 +88,7 @@ def test_the_four_fixed_functions_need_nothing_of_the_handout(tmp_path):
     (tmp_path / "in/blank.ipynb").write_bytes((ROOT / "assignments/penguins/penguins.ipynb").read_bytes())
     cli("grade", "in", cwd=tmp_path)
     rows = grades(tmp_path / "results", "penguins")
-    points = {question.id: question.points for question in course.load(ROOT, "penguins")[0].questions}
+    points = {question.id: question.points for question in native.load(ROOT, "penguins")[0].questions}
     assert {name: float(rows["scratch"][name]) for name in FOUR} == {name: points[name] for name in FOUR}
     assert (rows["scratch"]["status"], rows["blank"]["status"], rows["blank"]["score"]) == (
         "graded",
@@ -108,7 +109,7 @@ def test_the_solution_runs_in_jupyter_and_gets_full_marks(tmp_path, name, monkey
     (tmp_path / "submissions" / name).rename(tmp_path / "submissions/s1")
     cli("grade", "submissions", cwd=tmp_path)
     row = grades(tmp_path / "results", name)["s1"]
-    coding = [question for question in course.load(ROOT, name)[0].questions if not question.written]
+    coding = [question for question in native.load(ROOT, name)[0].questions if not question.written]
     assert (row["status"], float(row["score"])) == ("pending", sum(question.points for question in coding))
 
 

@@ -19,7 +19,15 @@ from tests.support import markdown
 
 RUBRIC = (RubricItem(1.5, "Names the leak"), RubricItem(2.5, "Gives the fix"))
 QUESTIONS = (Question("code", 6), Question("why", 4, written=True, prompt="Why?", rubric=RUBRIC))
-HOMEWORK = Assignment("hw", "Homework", QUESTIONS, (), "v1", "marker", Path("solutions/hw"))
+HOMEWORK = Assignment(
+    name="hw",
+    title="Homework",
+    questions=QUESTIONS,
+    handouts=(),
+    version="v1",
+    marker="marker",
+    source=Path("solutions/hw"),
+)
 
 
 def submission(student, source="x = 1", at=None, **fields):

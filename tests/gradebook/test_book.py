@@ -7,8 +7,18 @@ import pytest
 from autograder import gradebook
 from autograder.errors import UserError
 from autograder.gradebook import Gradebook
-from autograder.model import Cell, CellRun, Note, Notebook, Output, QuestionResult, Result, Submission
-from autograder.roster import Person
+from autograder.model import (
+    Cell,
+    CellRun,
+    LmsDetails,
+    Note,
+    Notebook,
+    Output,
+    Person,
+    QuestionResult,
+    Result,
+    Submission,
+)
 from tests.gradebook.samples import HOMEWORK, grade, marks, result, submission
 
 
@@ -77,7 +87,7 @@ def test_going_back_to_an_earlier_file_needs_no_grading(book):
 
 
 @pytest.mark.parametrize(
-    "when", [lambda n: {"at": f"2026-03-0{n} 10:00"}, lambda n: {"lms": {"sequence": str(8 + n)}}]
+    "when", [lambda n: {"at": f"2026-03-0{n} 10:00"}, lambda n: {"lms": LmsDetails(sequence=8 + n)}]
 )
 def test_the_latest_hand_in_counts_in_whatever_order_they_arrive(book, when):
     scores = {1: 5, 2: 3, 3: 4, 4: 3}  # the last goes back to the second file
@@ -89,13 +99,17 @@ def test_the_latest_hand_in_counts_in_whatever_order_they_arrive(book, when):
 
 def test_a_repaired_copy_keeps_its_time_and_outlasts_the_same_download(book):
     damaged = replace(
-        submission("s1", at="2026-03-02 10:00", lms={"id": "7"}), notebooks=(), unreadable="Cut"
+        submission("s1", at="2026-03-02 10:00", lms=LmsDetails("canvas")), notebooks=(), unreadable="Cut"
     )
     book.hand_in(damaged)
     grade(book, "s1", 5)
     book.hand_in(damaged)
     standing = gradebook.standing(book, "hw", "s1")
-    assert (standing.score, standing.submitted_at, standing.lms) == (5, damaged.submitted_at, {"id": "7"})
+    assert (standing.score, standing.submitted_at, standing.lms) == (
+        5,
+        damaged.submitted_at,
+        LmsDetails("canvas"),
+    )
     grade(book, "s1", 1, at="2026-03-03 10:00")
     assert marks(book) == {"s1": ("graded", 1)}
 
@@ -171,7 +185,5 @@ def test_a_moodle_groups_download_is_a_mark_for_each_member(book):
     book.set_roster(
         "hw", [Person(id, system="moodle", group="Team A" * (id != "12")) for id in ("10", "11", "12")]
     )
-    grade(
-        book, "12", 5, lms={"system": "moodle", "id": "12", "name": "Team A"}
-    )  # 12 is the group's number too
+    grade(book, "12", 5, lms=LmsDetails("moodle", "Team A"))  # 12 is the group's number too
     assert marks(book) == {"10": ("graded", 5), "11": ("graded", 5), "12 (roster)": ("missing", None)}

@@ -6,8 +6,7 @@ import pytest
 from autograder import gradebook
 from autograder.errors import UserError
 from autograder.gradebook import TOTAL, Conflict, Gradebook, set_mark
-from autograder.model import Note, Question, Submission
-from autograder.roster import Person
+from autograder.model import Note, Person, Question, Submission
 from tests.gradebook.samples import HOMEWORK, RUBRIC, grade, marks
 
 

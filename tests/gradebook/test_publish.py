@@ -3,10 +3,10 @@ import unicodedata
 
 import pytest
 
-from autograder import gradebook, publish
+from autograder import gradebook
 from autograder.errors import UserError
-from autograder.model import Submission
-from autograder.roster import Person
+from autograder.model import Person, Submission
+from autograder.reports import publish
 from tests.gradebook.samples import declare, grade
 
 

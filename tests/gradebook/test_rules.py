@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from autograder import gradebook
 from autograder.errors import UserError
 from autograder.gradebook import TOTAL, Gradebook, rule_files
-from autograder.model import Submission
-from autograder.roster import Person
+from autograder.model import LmsDetails, Person, Submission
 from tests.gradebook.samples import HOMEWORK, declare, grade, marks
 
 DEADLINE = 'timezone = "Europe/Paris"\npercent_per_day = 10\n[hw]\ndue = "2026-03-02 23:59"\n'
@@ -107,7 +106,7 @@ def test_the_timestamp_list_comes_before_the_lms_and_may_name_files(book):
 def test_what_cannot_be_applied_is_said(book):
     declare(book, deadlines=DEADLINE, extensions="student,due\ntypo,2026-03-09\ns1,2025-03-09", team="")
     grade(book, "s1")
-    grade(book, "flagged", lms={"late": "yes"})
+    grade(book, "flagged", lms=LmsDetails(late=True))
     assert marks(book) == {"flagged": ("review", 6), "s1": ("graded", 6)}
     said = "\n".join(gradebook.warnings(book, "hw", gradebook.standings(book, "hw")))
     for part in (

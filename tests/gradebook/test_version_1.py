@@ -2,8 +2,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from autograder import gradebook, publish
+from autograder import gradebook
 from autograder.gradebook import Gradebook
+from autograder.reports import publish
 from tests.gradebook.samples import HOMEWORK, RUBRIC, grade, marks, result
 
 

@@ -29,7 +29,16 @@ def answers(name, body, *more):
 def assignment(name, *ids):
     handout = intake.notebook.read(f"{name}.ipynb", answers(name, "raise NotImplementedError"))
     questions = tuple(Question(id, 5) for id in ids)
-    return Assignment(name, name.title(), questions, (handout,), "1", "", Path(), {"given.csv": b"a\n1\n"})
+    return Assignment(
+        name=name,
+        title=name.title(),
+        questions=questions,
+        handouts=(handout,),
+        version="1",
+        marker="",
+        source=Path(),
+        files={"given.csv": b"a\n1\n"},
+    )
 
 
 SUMS, WORDS = assignment("sums", "add", "total"), assignment("words", "shout", "count")

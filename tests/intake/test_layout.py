@@ -8,6 +8,7 @@ import pytest
 
 from autograder import intake
 from autograder.errors import UserError
+from autograder.model import Person, Roster
 from tests.intake.samples import (
     BLANK,
     DONE,
@@ -115,9 +116,11 @@ def test_a_stray_file_joins_its_students_folder(tmp_path):
 def test_a_roster_settles_doubtful_names(tmp_path):
     write(tmp_path, {"one/left.ipynb": DONE, "one/right.ipynb": DONE})
     assert list(collect(tmp_path)) == ["left", "right"]
-    assert list(collect(tmp_path, known_ids=["one"])) == ["one"]
+    assert list(collect(tmp_path, roster=Roster([Person("one")]))) == ["one"]
     write(tmp_path, {"two_sums_final.ipynb": DONE})
-    assert "taken to be the work of two" in remarks(collect(tmp_path, known_ids=["one", "two"])["two"])
+    assert "taken to be the work of two" in remarks(
+        collect(tmp_path, roster=Roster([Person("one"), Person("two")]))["two"]
+    )
 
 
 def test_one_id_in_two_places_is_never_merged_silently(tmp_path):

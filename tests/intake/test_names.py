@@ -34,9 +34,9 @@ from tests.intake.samples import DONE, DONE_WORDS, OTHER_COPY, collect, remarks,
 )
 def test_only_the_lms_part_of_a_name_says_who_and_when(tmp_path, name, system, student, time):
     [submission] = collect(write(tmp_path, {"CS101-Homework 1-77.zip": zipped({name: DONE})})).values()
-    assert (submission.student, submission.lms["system"]) == (student, system)
+    assert (submission.student, submission.lms.system) == (student, system)
     assert submission.submitted_at == (time and datetime(2026, 3, 2, *time))
-    assert ("late" in submission.lms) == ("LATE" in name)
+    assert submission.lms.late == ("LATE" in name)
     assert submission.notebooks and not reviews(submission)
 
 
@@ -70,7 +70,7 @@ def test_a_blackboard_receipt_gives_the_username_and_the_real_file_names(tmp_pat
     receipt += f"\tOriginal filename: my lib.py\r\n\tFilename: {one}_my20lib.py\r\n"
     files = {f"{one}.txt": receipt, f"{one}_hw.ipynb": DONE, f"{one}_my20lib.py": "x = 1"}
     found = collect(write(tmp_path, files | {f"{two}.txt": "Name: Student Two (s_two)\n"}))
-    assert (list(found["s_one"].files), found["s_one"].lms["name"]) == (["my lib.py"], "Student One")
+    assert (list(found["s_one"].files), found["s_one"].lms.name) == (["my lib.py"], "Student One")
     assert "No notebook" in found["s_two"].unreadable
 
 

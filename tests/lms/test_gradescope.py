@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from autograder import course
-from tests.peers.courses import ok_test, otter_zip
+from tests.formats.courses import ok_test, otter_zip
 from tests.support import RIGHT, SET_UP, cli, notebook, tiny_course
 
 # Gives full marks only if the code is not root's, and all of this is closed to it.

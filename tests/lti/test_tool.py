@@ -14,7 +14,7 @@ import pytest
 from autograder import gradebook
 from autograder.lti import settings
 from tests.lti.pair import CLIENTS, INSTRUCTOR, LEARNER, Browser, eventually, fields, key, paired
-from tests.pages.samples import chromium
+from tests.reports.samples import chromium
 from tests.support import RIGHT, cli, markdown, notebook, tiny_course
 
 pytestmark = pytest.mark.filterwarnings("ignore:Passing a key")  # lti1p3platform's use of PyJWT

@@ -9,11 +9,12 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from autograder import course, gradebook
+from autograder import gradebook
+from autograder.formats import native
 from autograder.gradebook import Gradebook
 from autograder.model import Cell
 from tests import support
-from tests.pages import samples
+from tests.reports import samples
 from tests.support import AUTOGRADER, cli, grades
 
 COMMAND = [AUTOGRADER, "serve", "--out"]
@@ -148,7 +149,7 @@ def test_no_script_of_a_student_runs_in_any_view(browser, out):
 
 def test_a_really_graded_notebook_full_of_scripts_is_marked_safely(browser, tmp_path):
     folder, out = support.tiny_course(tmp_path / "course", written=True), tmp_path / "out"
-    [handout] = course.load(folder)[0].handouts
+    [handout] = native.load(folder)[0].handouts
     text = [
         support.markdown(cell.source.replace("YOUR ANSWER HERE", samples.SCRIPTS))
         | {"metadata": cell.metadata}

@@ -39,10 +39,19 @@ np.mean?
 
 
 def test_common_calls_work():
-    assignment = Assignment("t", "", (), (), "", "", Path(__file__), limits=Limits(seconds=60))
+    assignment = Assignment(
+        name="t",
+        title="",
+        questions=(),
+        handouts=(),
+        version="",
+        marker="",
+        source=Path(__file__),
+        limits=Limits(seconds=60),
+    )
     with (
-        warm_parent(assignment, 1) as (lane,),
-        contextlib.closing(Launcher(lane, assignment)) as launcher,
+        warm_parent(assignment, 1) as (station,),
+        contextlib.closing(Launcher(station, assignment)) as launcher,
         Session(launcher, [Step(cell, show=True) for cell in CELLS], {}, strict=True) as session,
     ):
         ran = session.run()

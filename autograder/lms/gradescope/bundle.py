@@ -8,7 +8,8 @@ from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
-from autograder.fingerprint import files_in, imports_of
+from autograder.course.fingerprint import imports_of
+from autograder.files.folders import files_in
 from autograder.gradebook.database import encode
 from autograder.model import Assignment
 

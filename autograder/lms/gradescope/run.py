@@ -8,12 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autograder import course, gradebook, grading, intake
+from autograder import gradebook, intake
 from autograder.errors import UserError
+from autograder.formats import native
 from autograder.gradebook import QuestionStanding, Standing
 from autograder.gradebook.database import decode
+from autograder.grading import loop
 from autograder.model import Assignment, Cell, Limits, Notebook, Result, Submission
-from autograder.pages.feedback import verdict
+from autograder.reports.feedback import verdict
 
 MEMORY_MB = 300  # what Gradescope's usual 768 MB leaves for a student's own data
 STUDENT = "student"
@@ -24,7 +26,7 @@ def main() -> None:
     if stored.exists():
         assignment = decode(stored.read_text("utf-8"), Assignment)
     else:
-        [assignment] = course.load(Path("source/course").resolve())
+        [assignment] = native.load(Path("source/course").resolve())
     if assignment.limits.memory_mb == Limits().memory_mb:
         assignment = replace(assignment, limits=replace(assignment.limits, memory_mb=MEMORY_MB))
     if sys.argv[1:] == ["--try"]:
@@ -49,11 +51,11 @@ def _try(assignment: Assignment) -> None:
 
 def _grade(assignment: Assignment, submission: Submission) -> tuple[Standing, Result]:
     # Root can always run the code as another user, whom file modes keep out.
-    options = grading.Options(jobs=1, allow_unconfined=os.geteuid() == 0)
+    options = loop.Options(jobs=1, allow_unconfined=os.geteuid() == 0)
     with tempfile.TemporaryDirectory() as out, gradebook.Gradebook(Path(out)) as book:
         book.register(assignment)
         attempt = book.hand_in(submission)
-        grading.grade(book, assignment, options)
+        loop.Grader(options).grade(book, assignment, book.ungraded(assignment), lambda *_: None)
         standing = gradebook.standing(book, assignment.name, STUDENT)
         if standing.status == "error":
             raise UserError(" ".join(standing.reasons))

@@ -2,11 +2,11 @@
 
 import re
 
-from autograder import tables
 from autograder.errors import UserError
+from autograder.files import tables
+from autograder.files.tables import key
 from autograder.lms.sheets.formats import Column, Sheet
 from autograder.model import Assignment
-from autograder.tables import key
 
 
 def choose(sheet: Sheet, assignment: Assignment, asked: str | None) -> Column:

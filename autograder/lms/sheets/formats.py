@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder import tables
 from autograder.errors import UserError
-from autograder.roster import Person
-from autograder.tables import Row, Table
+from autograder.files import tables
+from autograder.files.tables import Row, Table
+from autograder.model import Person
 
 _IDS = (  # in order of preference
     *("ID", "Student ID", "Username", "Student number", "Student no", "SID", "User ID", "NetID", "Login"),

@@ -13,15 +13,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder import tables
 from autograder.errors import UserError
+from autograder.files import tables
+from autograder.files.folders import replace_file
+from autograder.files.tables import Row, inert, key
 from autograder.gradebook import Standing, number
 from autograder.lms.sheets import columns
 from autograder.lms.sheets.formats import Column, Sheet, points_possible
-from autograder.model import Assignment
-from autograder.publish import replace_file
-from autograder.roster import Person, same_name
-from autograder.tables import Row, inert, key
+from autograder.model import Assignment, Person
 
 _EXCUSED = ("ex", "excused", "exempt", "exempted", "na")
 _LOCKED = ("Grade can be changed", "Bewertung kann geändert werden", "La note peut être modifiée")
@@ -120,7 +119,7 @@ def _our_objection(sheet: Sheet, standing: Standing, autograded_only: bool) -> s
         return "written answers unmarked (--autograded-only sends the rest)"
     if standing.status == "review":
         return "waiting for review (see `autograder accept`)"
-    if standing.penalty and sheet.system in ("canvas", "moodle") and standing.lms:
+    if standing.penalty and sheet.system in ("canvas", "moodle") and standing.lms.system:
         return (
             f"late, and {sheet.system.title()} may deduct a second time (send by API, or override the total)"
         )
@@ -161,7 +160,7 @@ def _feedback_zip(entries: Sequence[_Entry], path: Path) -> list[str]:
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for entry in alone:
-            name = entry.standing.lms.get("name") or entry.person.name
+            name = entry.standing.lms.name or entry.person.name
             name = re.sub(r'[_/\\:*?"<>|\x00-\x1f]', " ", name).lstrip(".~ ") or "Participant"
             page = path.parent / "feedback" / entry.standing.page
             archive.writestr(
@@ -183,17 +182,17 @@ def _remarks(sheet: Sheet, column: Column, entries: Sequence[_Entry]) -> Iterato
     if sheet.system == "moodle":
         over = [e.person.id for e in entries if (e.standing.score or 0) > e.standing.max_score]
         yield "Cut to the maximum, since Moodle skips a higher mark", over
-    own = [e for e in entries if e.standing.lms.get("system") == sheet.system and e.standing.lms.get("name")]
+    own = [e for e in entries if e.standing.lms.system == sheet.system and e.standing.lms.name]
     if sheet.system == "canvas":
         groups = [
-            e.person.id for e in own if not (e.standing.team or same_name(e.person, e.standing.lms["name"]))
+            e.person.id for e in own if not (e.standing.team or e.person.is_named_in(e.standing.lms.name))
         ]
         yield "Handed in under another name. If it is a group's, list its other members in teams.csv", groups
     if sheet.system == "brightspace":
         unsure = [
             e
             for e in own
-            if not {e.standing.student, *e.standing.lms["name"].split()} & {e.person.id, *e.person.aliases}
+            if not {e.standing.student, *e.standing.lms.name.split()} & {e.person.id, *e.person.aliases}
         ]
         yield (
             "Matched by a name that only they have, for want of a User ID column",

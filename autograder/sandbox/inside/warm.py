@@ -28,7 +28,7 @@ HUGE_PAGE, MADV_COLLAPSE = 2 << 20, 25
 
 
 def main() -> None:
-    lanes, folder, imports = json.loads(sys.argv[1])
+    stations, folder, imports = json.loads(sys.argv[1])
     sys.argv = [""]
     missing = []
     gc.disable()  # importing makes little garbage, and many objects to search for it
@@ -45,15 +45,15 @@ def main() -> None:
     gc.freeze()  # or each fork's first collection would copy every page
 
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # from here on there is tidying to do
-    for lane in lanes:
+    for station in stations:
         if os.fork() == 0:
-            for other in lanes[lanes.index(lane) + 1 :]:
+            for other in stations[stations.index(station) + 1 :]:
                 os.close(other)
             with contextlib.suppress(OSError):
-                keep(socket.socket(fileno=lane), shell, hello)
+                keep(socket.socket(fileno=station), shell, hello)
             os._exit(0)
-        os.close(lane)
-    for _ in lanes:
+        os.close(station)
+    for _ in stations:
         os.wait()
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)

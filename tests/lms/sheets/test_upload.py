@@ -9,10 +9,11 @@ from dataclasses import replace
 
 import pytest
 
-from autograder import gradebook, intake, publish
+from autograder import gradebook, intake
 from autograder.errors import UserError
 from autograder.lms import sheets
-from autograder.model import Question, QuestionResult, Result
+from autograder.model import Question, QuestionResult, Result, Roster
+from autograder.reports import publish
 from tests.intake.samples import SUMS, answers, write
 
 ASSIGNMENT = replace(SUMS, questions=(Question("add", 4), Question("why", 1, written=True)))
@@ -59,7 +60,7 @@ def upload(tmp_path):
     def run(sheet, files, rules=(), encoding="utf-8", **options):
         write(tmp_path, {"sheet.csv": sheet.encode(encoding)})
         sheet = sheets.read(tmp_path / "sheet.csv")
-        known = [id for person in sheet.people for id in (person.id, *person.aliases)]
+        known = Roster(sheet.people)
         with gradebook.Gradebook(tmp_path / "out") as book:
             book.register(ASSIGNMENT)
             book.set_roster("sums", sheet.people)

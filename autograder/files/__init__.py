@@ -1,0 +1,1 @@
+"""Reading and writing files: text, spreadsheets, and the numbers and dates that people type."""

@@ -1,0 +1,94 @@
+"""Runs our checks in the student's kernel, where a peer runs its tests. A copy travels in each export."""
+
+import contextlib
+import io
+import os
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+import msgspec
+
+from autograder.checks.answers import Reference, Student
+from autograder.formats.native import wording
+from autograder.formats.native.plan import Plan
+from autograder.formats.native.suite import Suite
+from autograder.model import Assignment, CheckResult
+from autograder.sandbox.remote import Raised, local
+
+T = TypeVar("T")
+TIMEOUTS = {"KeyboardInterrupt", "TookTooLong"}  # nbgrader's limit, and our own
+
+_folder: TemporaryDirectory[str]  # removed when the kernel ends
+_assignment: Assignment
+_reference: Reference | None = None
+_results: dict[str, list[CheckResult]] = {}
+
+
+def load(folder: TemporaryDirectory[str]) -> None:
+    global _folder, _assignment
+    data = Path(folder.name, "assignment.json").read_bytes()
+    stored = msgspec.json.decode(data, type=Assignment, dec_hook=lambda kind, value: kind(value))
+    _folder, _assignment = folder, replace(stored, source=Path(folder.name).resolve() / stored.source)
+
+
+def with_suite(suite: Suite, use: Callable[[], T]) -> T:
+    """Nothing may be printed meanwhile: it could be a hidden input, and stderr fails an nbgrader test."""
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    found: list[T] = []
+    with (
+        contextlib.chdir(os.getcwd()),
+        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stderr(io.StringIO()),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        suite.open(lambda: None if suite.faults else found.append(use()))
+    if not found:
+        cause = "".join(suite.faults).strip().rpartition("\n")[2]
+        raise RuntimeError(f"The checks cannot run here, which is no fault of this notebook. {cause}")
+    return found[0]
+
+
+def _mark(question: str, namespace: dict[str, Any]) -> list[CheckResult]:
+    global _reference
+    suite, student = Suite(_assignment, _reference), Student(local(namespace))
+
+    def run() -> list[CheckResult]:
+        results, timed_out = [], False
+        for check in suite.checks[question]:
+            if timed_out:
+                results.append(CheckResult(check.title, 0, check.points, "Not run, after a timeout."))
+            elif error := suite.run(check, student, _assignment.seed):
+                kinds = error.failure.types if isinstance(error, Raised) else [type(error).__name__]
+                timed_out = not TIMEOUTS.isdisjoint(kinds)
+                told = (
+                    "Your code took too long." if timed_out else wording.for_student(error, Plan([], [], []))
+                )
+                results.append(CheckResult(check.title, 0, check.points, told))
+            else:
+                results.append(CheckResult(check.title, check.points, check.points))
+        return results
+
+    results = with_suite(suite, run)
+    _reference = suite.bench.reference
+    return results
+
+
+def score(question: str, namespace: dict[str, Any]) -> float:
+    """For nbgrader, which takes a cell's value as its credit."""
+    results = _mark(question, namespace)
+    for check in results:
+        print(f"✗ {check.title}: {check.message}" if check.message else f"✓ {check.title}")
+    points = next(each.points for each in _assignment.questions if each.id == question)
+    return float(min(round(sum(check.score for check in results), 6), points))
+
+
+def failure(question: str, index: int, namespace: dict[str, Any]) -> str:
+    """For otter, which has a case for each check and runs them in order."""
+    if index == 0:
+        _results.pop(question, None)
+        _results[question] = _mark(question, namespace)
+    return _results[question][index].message

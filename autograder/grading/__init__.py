@@ -1,0 +1,1 @@
+"""The one grading loop, the engines that it runs on, and the audit."""

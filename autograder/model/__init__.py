@@ -1,0 +1,30 @@
+"""The nouns that every other folder shares: who is in the class, what is asked, handed in and earned."""
+
+from autograder.model.assignment import Assignment, Limits, Outline, Question, RubricItem, Scale
+from autograder.model.notebook import Cell, Notebook, Output
+from autograder.model.result import CellRun, CheckResult, Mistake, QuestionResult, Result
+from autograder.model.roster import Roster
+from autograder.model.student import Person
+from autograder.model.submission import LmsDetails, Note, Submission
+
+__all__ = [
+    "Assignment",
+    "Cell",
+    "CellRun",
+    "CheckResult",
+    "Limits",
+    "LmsDetails",
+    "Mistake",
+    "Note",
+    "Notebook",
+    "Outline",
+    "Output",
+    "Person",
+    "Question",
+    "QuestionResult",
+    "Result",
+    "Roster",
+    "RubricItem",
+    "Scale",
+    "Submission",
+]

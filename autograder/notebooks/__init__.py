@@ -1,0 +1,1 @@
+"""Reading and writing notebooks, and what a cell defines and needs."""
