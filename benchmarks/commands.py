@@ -13,7 +13,8 @@ from pathlib import Path
 import psutil
 
 from autograder import course
-from autograder.course import handout, sample
+from autograder.course import sample
+from autograder.notebooks.write import dumps
 from benchmarks import light
 from benchmarks.timing import autograder, timed
 from tests.support import AUTOGRADER, ROOT, hand_in, tiny_course
@@ -27,7 +28,7 @@ def show(what: str, value: float, unit: str = "s", target: float | None = None) 
 def sample_class(root: Path, name: str, size: int) -> Path:
     (root / name).mkdir()
     for student, notebook in sample.notebooks(course.read(ROOT / "solutions" / name), size):
-        (root / name / f"{student}.ipynb").write_bytes(handout.dumps(notebook))
+        (root / name / f"{student}.ipynb").write_bytes(dumps(notebook))
     return root / name
 
 

@@ -14,9 +14,8 @@ from typing import Any
 import numpy as np
 
 from autograder.model import Assignment
-from autograder.notebooks.names import names
+from autograder.notebooks.names import names, parse
 from autograder.sandbox import scratch
-from autograder.sandbox.inside.cells import without
 from autograder.sandbox.remote import Remote, local
 
 MOST_REMEMBERED = 100 << 20
@@ -85,10 +84,7 @@ class Reference:
         return result
 
     def _execute(self, source: str, namespace: dict[str, Any]) -> None:
-        try:
-            code = compile(source, "<cell of the reference>", "exec")
-        except SyntaxError:
-            code = compile(without("[%!]", source), "<cell of the reference>", "exec")
+        code = compile(parse(source), "<cell of the reference>", "exec")
         with at_home(self):
             exec(code, namespace)
 

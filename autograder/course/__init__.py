@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.course import handout, known, points, settings, source
 from autograder.errors import UserError
 from autograder.model import Notebook
+from autograder.notebooks.write import dumps
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Material:
     def files(self, answers: Mapping[str, str] | None = None) -> dict[str, bytes]:
         """That notebook and its data, by relative path."""
         notebook = self.notebook(answers)
-        return {notebook.name: handout.dumps(notebook), **self.data}
+        return {notebook.name: dumps(notebook), **self.data}
 
 
 def bundled() -> Path:

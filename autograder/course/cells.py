@@ -1,16 +1,14 @@
 """Reads a source notebook's cells, with the place that errors should name."""
 
-import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from autograder.course.settings import text_of
 from autograder.errors import UserError
+from autograder.notebooks import percent
 
-SETTING = r' (\w+)=("\w*"|\[(?:"[\w-]*",? ?)*\])'
-HEADER = re.compile(rf"# %%( \[markdown\])?((?:{SETTING})*)")
+SUFFIXES = (".py", ".md", ".qmd", ".Rmd", ".ipynb")
 
 
 @dataclass(frozen=True)
@@ -18,52 +16,55 @@ class SourceCell:
     kind: str
     source: str
     metadata: dict[str, Any]
-    place: str
+    place: str  # the file, and in an .ipynb the cell
     line: int
+
+    @property
+    def where(self) -> str:
+        return f"{self.place}, line {self.line}"
 
 
 def read(folder: Path) -> list[SourceCell]:
-    found = [p for p in folder.glob("notebook.*") if p.suffix in (".py", ".md", ".qmd", ".Rmd", ".ipynb")]
-    if not found:
-        raise UserError(f"{folder} has no source notebook. Add notebook.py, notebook.md or notebook.ipynb.")
-    path = min(found, key=lambda p: (p.suffix == ".ipynb", p))  # of a jupytext pair, the text one
+    path = _source_file(folder)
     text = text_of(path)
-    cells = path.suffix == ".py" and plain_percent(text, path) or by_jupytext(text, path)
+    if path.suffix == ".py" and percent.has_markers(text):
+        cells = _from_percent(text, path)
+    else:
+        cells = _by_jupytext(text, path)
     return [cell for cell in cells if cell.source.strip()]
 
 
-def plain_percent(text: str, path: Path) -> list[SourceCell] | None:
-    """The simplest percent scripts, which jupytext would take a second to start on. None for any other."""
-    cells, line = [], 1
-    for block in re.split(r"(?m)^(?=[ \t]*# ?%%)", text)[bool(text.startswith("# %%")) :]:
-        first, _, body = block.partition("\n")
-        header = HEADER.fullmatch(first)
-        if not header or re.search(r"(?m)^[^#\n]" if header[1] else r"(?m)^\s*# (# )*[%!?]", body):
-            return None
-        source = re.sub(r"(?m)^# ?", "", body) if header[1] else body
-        metadata = {name: json.loads(value) for name, value in re.findall(SETTING, header[2])}
-        cells.append(
-            SourceCell("markdown" if header[1] else "code", source.rstrip(), metadata, str(path), line + 1)
-        )
-        line += block.count("\n")
-    return cells
+def _source_file(folder: Path) -> Path:
+    found = [path for path in folder.glob("notebook.*") if path.suffix in SUFFIXES]
+    if not found:
+        raise UserError(f"{folder} has no source notebook. Add notebook.py, notebook.md or notebook.ipynb.")
+    return min(found, key=lambda path: (path.suffix == ".ipynb", path))  # of a jupytext pair, the text one
 
 
-def by_jupytext(text: str, path: Path) -> list[SourceCell]:
+def _from_percent(text: str, path: Path) -> list[SourceCell]:
+    return [
+        SourceCell(block.kind, block.source.rstrip(), block.metadata, str(path), block.line)
+        for block in percent.blocks(text)
+    ]
+
+
+def _by_jupytext(text: str, path: Path) -> list[SourceCell]:
     import jupytext
 
-    percent = path.suffix == ".py" and re.search(r"(?m)^# ?%%", text)
     try:
-        notebook = jupytext.reads(text, fmt="py:percent" if percent else path.suffix)
-    except Exception as error:
+        notebook = jupytext.reads(text, fmt=path.suffix)
+    except Exception as error:  # jupytext has no error class of its own for bad input
         raise UserError(f"{path} cannot be read as a notebook: {str(error)[:200]}") from None
-    cells, lines, at = [], text.splitlines(), 0
+    cells = []
+    lines, position = text.splitlines(), 0
     for number, cell in enumerate(notebook.cells, 1):
         own = cell.source.splitlines() or [""]
-        starts = (i for i in range(at, len(lines)) if lines[i].endswith(own[0]) and lines[i][:4] != "# %%")
-        at = next(starts, at)
-        place = (f"{path}, cell {number}", 1) if path.suffix == ".ipynb" else (str(path), at + 1)
-        metadata = {k: v for k, v in cell.metadata.items() if k != "lines_to_next_cell"}
-        cells.append(SourceCell(cell.cell_type, cell.source.rstrip(), metadata, *place))
-        at += len(own)
+        # jupytext keeps no line numbers, so look for the cell's first line.
+        position = next((i for i in range(position, len(lines)) if lines[i].endswith(own[0])), position)
+        if path.suffix == ".ipynb":
+            place, line = f"{path}, cell {number}", 1
+        else:
+            place, line = str(path), position + 1
+        cells.append(SourceCell(cell.cell_type, cell.source.rstrip(), dict(cell.metadata), place, line))
+        position += len(own)
     return cells

@@ -18,10 +18,6 @@ HAND_IN = """## Ready to hand in?
 
 Save the notebook, restart the kernel and run all cells. The cell below then repeats every self-check. \
 Hand in the `.ipynb` file (in Colab: File, Download, Download .ipynb)."""
-METADATA = {
-    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-    "language_info": {"name": "python"},
-}
 
 
 def answer_label(question: str) -> str:
@@ -90,18 +86,3 @@ def _cells(
     coding, written = (tuple(q.id for q in asked if q.written == kind) for kind in (False, True))
     yield "text", HAND_IN, ""
     yield "check", f"ready_to_hand_in(\n    {name + '.ipynb'!r},\n    {coding},\n    {written},\n)", ""
-
-
-def dumps(notebook: Notebook) -> bytes:
-    cells: list[dict[str, object]] = [
-        {
-            "cell_type": cell.kind,
-            "id": cell.id,
-            "metadata": cell.metadata,
-            "source": cell.source.splitlines(True),
-        }
-        | ({"execution_count": None, "outputs": []} if cell.kind == "code" else {})
-        for cell in notebook.cells
-    ]
-    document = {"cells": cells, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
-    return json.dumps(document, indent=1, sort_keys=True, ensure_ascii=False).encode() + b"\n"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autograder.course.settings import text_of
 from autograder.errors import UserError
+from autograder.notebooks import names
 
 USAGE = 'Write @pytest.mark.question("name", points=1) above it, with a plain name and a number above 0'
 
@@ -19,7 +20,7 @@ class Declared:
 
 def parse(code: str, path: object, first_line: int = 1) -> ast.Module:
     try:
-        return ast.parse(code)
+        return names.parse(code)
     except SyntaxError as error:
         raise UserError(f"{path}, line {first_line - 1 + (error.lineno or 1)}: {error.msg}.") from None
 

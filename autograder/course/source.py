@@ -12,7 +12,6 @@ from autograder.course.points import Declared, parse
 from autograder.errors import UserError
 from autograder.model import Question, RubricItem
 from autograder.notebooks.names import names
-from autograder.sandbox.inside.cells import without
 
 MARKER = re.compile(r"\s*### (BEGIN|END) (SOLUTION|RUBRIC)\s*")
 RUBRIC_ITEM = re.compile(r"[-*] +(\d+(?:[.,]\d+)?) *: *(\S.*)")
@@ -70,7 +69,7 @@ def _part(cell: cells.SourceCell, points: dict[str, float]) -> Part:
         )
     if cell.kind != "code":
         return Part("text", cell.source, cell.source, where)
-    parse(without("[%!]", cell.source), place, line)
+    parse(cell.source, place, line)
     if "SOLUTION" not in kinds:
         part = Part(
             "demo" if "demo" in cell.metadata.get("tags", ()) else "provided", cell.source, cell.source, where

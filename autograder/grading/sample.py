@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder import course, intake
-from autograder.course import handout
 from autograder.course.sample import USUAL_SIZE, notebooks
 from autograder.formats import native
 from autograder.model import Assignment, Submission
+from autograder.notebooks.write import dumps
 
 
 def hand_in(folder: Path, name: str | None, python: str) -> tuple[list[Assignment], Iterator[Submission]]:
@@ -24,7 +24,7 @@ def hand_in(folder: Path, name: str | None, python: str) -> tuple[list[Assignmen
         for a in [native.assignment(m, python)]
     ]
     submissions = (
-        intake.receive(student, {f"{student}.ipynb": handout.dumps(notebook)}, assignment)
+        intake.receive(student, {f"{student}.ipynb": dumps(notebook)}, assignment)
         for material, assignment in zip(materials, assignments, strict=True)
         for student, notebook in notebooks(material, material.settings.sample or USUAL_SIZE)
     )

@@ -22,12 +22,12 @@ from flask import (
 )
 
 from autograder import gradebook, intake
-from autograder.course.handout import dumps
 from autograder.gradebook import Gradebook, Standing
 from autograder.lti import links, scores
 from autograder.lti.links import Link
 from autograder.lti.tool import AGAIN, check_form, role_in, tool, user
 from autograder.model import LmsDetails, Submission
+from autograder.notebooks.write import dumps
 from autograder.reports.publish import publish_student
 
 routes = Blueprint("work", __name__, url_prefix="/link/<folder>")

@@ -1,4 +1,4 @@
-"""Which global names a cell binds and which it needs, read from its text."""
+"""What a cell defines, needs and imports, read from its text without running it."""
 
 import ast
 import re
@@ -6,10 +6,13 @@ import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-SCOPES = (*FUNCTIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+SCOPES = (*DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 LONGEST = 100_000  # a longer cell is not parsed on the trusted side
+
 _DEFINITION = re.compile(r"\n(?:[ \t]{0,80}def[ \t]+(\w+)[ \t]*\(|class +(\w+) *[(:]|(\w+)[ \t]*=(?!=))")
+_TIMING_MAGIC = re.compile(r"^([ \t]*)%time(?:it(?: +-[nrp] ?\d+| +-[tcqo]\b)*)? +", re.MULTILINE)
+_OTHER_MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -17,17 +20,6 @@ class Names:
     binds: dict[str, frozenset[str]]  # each with the global names that its value may depend on
     needs: frozenset[str]  # read before the cell binds them
     functions: frozenset[str] = frozenset()  # those of `binds` that read other names only when called
-
-
-@lru_cache(maxsize=8192)
-def names(source: str) -> Names:
-    try:
-        if len(source) <= LONGEST:
-            return _scan(_parse(source))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        pass
-    words = frozenset(re.findall(r"[^\W\d]\w*", source[:LONGEST]))
-    return Names(dict.fromkeys(definitions(source).names, words), words)
 
 
 @dataclass(frozen=True)
@@ -40,6 +32,41 @@ class Definitions:
         return self.functions | self.variables
 
 
+def parse(source: str) -> ast.Module:
+    """Parse a cell that may hold IPython's magics, or raise SyntaxError. Every line keeps its number.
+
+    `%time` leaves the statement that it times. Any other magic or shell command becomes `pass`.
+    """
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return ast.parse(source)
+        except SyntaxError:
+            untimed = _TIMING_MAGIC.sub(r"\1", source)
+            return ast.parse(_OTHER_MAGIC.sub(r"\1pass", untimed))
+
+
+def try_parse(source: str) -> ast.Module | None:
+    """Parse a cell that nobody vouches for. Gives None if it is invalid, too long or too deep."""
+    if len(source) > LONGEST:
+        return None
+    try:
+        return parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+@lru_cache(maxsize=8192)
+def names(source: str) -> Names:
+    """The global names that a cell binds and needs. One that cannot be parsed may need any of its words."""
+    tree = try_parse(source)
+    if tree is None:
+        return _guess(source)
+    try:
+        return _Scan().run(tree)
+    except RecursionError:
+        return _guess(source)
+
+
 def definitions(text: str) -> Definitions:
     """What the text seems to define, without parsing it. It need not be valid Python."""
     found = _DEFINITION.findall("\n" + text)
@@ -48,67 +75,92 @@ def definitions(text: str) -> Definitions:
     return Definitions(frozenset(functions - {""}), frozenset(variables - {""}))
 
 
-def _parse(source: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return ast.parse(source)
-        except SyntaxError:
-            source = re.sub(r"(?m)^([ \t]*)%time(?:it)? ", r"\1", source)
-            return ast.parse(re.sub(r"(?m)^([ \t]*)[%!].*$", r"\1pass", source))
+def imports(source: str) -> tuple[str, ...]:
+    """The modules that a cell always imports, in order: none from inside an `if`, `try` or `def`."""
+    if "import" not in source:
+        return ()
+    tree = try_parse(source)
+    if tree is None:
+        return ()
+    found = []
+    for statement in tree.body:
+        if isinstance(statement, ast.Import):
+            found += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and statement.module and not statement.level:
+            found.append(statement.module)
+    return tuple(dict.fromkeys(found))
 
 
-def _scan(tree: ast.Module) -> Names:
-    bound: dict[str, frozenset[str] | None] = {}
-    needs: set[str] = set()
-    reads: set[str] = set()
-    functions = {node.name for node in tree.body if isinstance(node, ast.FunctionDef) and _is_lazy(node)}
+def _guess(source: str) -> Names:
+    words = frozenset(re.findall(r"[^\W\d]\w*", source[:LONGEST]))
+    return Names(dict.fromkeys(definitions(source).names, words), words)
 
-    def read(found: set[str]) -> None:
-        reads.update(found)
-        needs.update(name for name in found if name not in bound)
 
-    def visit(node: ast.AST) -> None:
-        if isinstance(node, ast.Name):
-            if isinstance(node.ctx, ast.Store):
-                bound[node.id] = None
-            else:
-                read({node.id})
+class _Scan:
+    """Walks a cell in the order in which it runs."""
+
+    def __init__(self) -> None:
+        self.bound: dict[str, frozenset[str] | None] = {}  # None for a variable
+        self.needs: set[str] = set()
+        self.reads: set[str] = set()
+
+    def run(self, tree: ast.Module) -> Names:
+        self.visit(tree)
+        anything = frozenset(self.reads)  # a variable may have been changed by any line of its cell
+        binds = {name: anything if uses is None else uses for name, uses in self.bound.items()}
+        lazy = [node.name for node in tree.body if isinstance(node, ast.FunctionDef) and _is_lazy(node)]
+        functions = frozenset(name for name in lazy if self.bound[name] is not None)
+        return Names(binds, frozenset(self.needs), functions)
+
+    def read(self, found: set[str]) -> None:
+        self.reads.update(found)
+        self.needs.update(name for name in found if name not in self.bound)
+
+    def visit(self, node: ast.AST) -> None:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            self.bound[node.id] = None
+        elif isinstance(node, ast.Name):
+            self.read({node.id})
         elif isinstance(node, ast.alias):
-            bound[(node.asname or node.name).split(".")[0]] = frozenset()
+            self.bound[(node.asname or node.name).split(".")[0]] = frozenset()
         elif isinstance(node, SCOPES):
             free = _free(node)
-            if isinstance(node, FUNCTIONS):
-                bound[node.name] = frozenset(free)
-            read(free)
+            if isinstance(node, DEFINITIONS):
+                self.bound[node.name] = frozenset(free)
+            self.read(free)
         else:
-            if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-                read({node.target.id})
-            children = list(ast.iter_child_nodes(node))
-            for child in reversed(children) if isinstance(node, ast.Assign | ast.AnnAssign) else children:
-                visit(child)
+            self.visit_children(node)
 
-    visit(tree)
-    anything = frozenset(reads)  # a variable may have been changed by any line of its cell
-    binds = {name: anything if uses is None else uses for name, uses in bound.items()}
-    return Names(binds, frozenset(needs), frozenset(name for name in functions if bound[name] is not None))
+    def visit_children(self, node: ast.AST) -> None:
+        if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+            self.read({node.target.id})
+        children = list(ast.iter_child_nodes(node))
+        if isinstance(node, ast.Assign | ast.AnnAssign):
+            children.reverse()  # the value is worked out before the target is bound
+        for child in children:
+            self.visit(child)
 
 
 def _is_lazy(function: ast.FunctionDef) -> bool:
+    """Does defining this function read no other name?"""
     defaults = [*function.args.defaults, *function.args.kw_defaults]
     return not function.decorator_list and all(isinstance(d, ast.Constant | None) for d in defaults)
 
 
 def _free(scope: ast.AST) -> set[str]:
+    """The global names that a function, class or comprehension uses."""
     loaded, local, outer = set[str](), set[str](), set[str]()
     for node in ast.walk(scope):
-        if isinstance(node, ast.Name):
-            (loaded if isinstance(node.ctx, ast.Load) else local).add(node.id)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            loaded.add(node.id)
+        elif isinstance(node, ast.Name):
+            local.add(node.id)
         elif isinstance(node, ast.arg):
             local.add(node.arg)
-        elif isinstance(node, FUNCTIONS) and node is not scope:
+        elif isinstance(node, DEFINITIONS) and node is not scope:
             local.add(node.name)
         elif isinstance(node, ast.Global):
             outer.update(node.names)
         elif isinstance(node, ast.arguments):  # in `def f(X=X)`, the default is the global
             outer.update(d.id for d in (*node.defaults, *node.kw_defaults) if isinstance(d, ast.Name))
-    return loaded - local | outer
+    return (loaded - local) | outer

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from autograder import course
-from autograder.course import handout
+from autograder.notebooks.write import dumps
 from tests.support import CENTRE, LARGEST, MEAN, RIGHT, SET_UP, cli, grades, hand_in, markdown, tiny_course
 
 SUM = "def mean(values):\n    total = 0\n    for value in values:\n        total += value\n    return total"
@@ -72,7 +72,7 @@ def out(tmp_path_factory):
     with open(folder / "notebook.py", "a") as source:
         source.write(DEMOS)
     hand_in(root / "in", {name: cells for name, (cells, _) in CASES.items()})
-    (root / "in/untouched.ipynb").write_bytes(handout.dumps(course.read(folder).notebook()))
+    (root / "in/untouched.ipynb").write_bytes(dumps(course.read(folder).notebook()))
     cli("grade", "in", cwd=root)
     return root / "results"
 

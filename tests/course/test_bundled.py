@@ -9,7 +9,7 @@ import pytest
 from nbclient import NotebookClient
 
 from autograder import course
-from autograder.course import cells, handout
+from autograder.course import handout
 from autograder.formats import native
 from autograder.formats.native.plan import plan
 from autograder.grading.audit import handouts
@@ -68,12 +68,6 @@ def test_no_demonstration_runs_when_a_student_adds_an_import_to_the_first_cell(n
     solved[first] = replace(solved[first], source=f"import math\n{solved[first].source}")
     ran = plan(Notebook(name, tuple(solved)), native.assignment(material)).cells
     assert first in ran and "demo" not in {handout.role(solved[i]) for i in ran}
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_the_quick_reader_agrees_with_jupytext(name):
-    path = ROOT / "solutions" / name / "notebook.py"
-    assert cells.plain_percent(path.read_text(), path) == cells.by_jupytext(path.read_text(), path)
 
 
 def test_every_check_passes_on_the_reference():

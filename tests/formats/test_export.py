@@ -6,11 +6,12 @@ from dataclasses import replace
 import pytest
 
 from autograder import course
-from autograder.course import handout, sample
+from autograder.course import sample
 from autograder.formats import native
 from autograder.formats.native.plan import plan
 from autograder.grading.engine import Engine
 from autograder.model import Submission
+from autograder.notebooks.write import dumps
 from tests.formats.courses import cell, cells_of, marks_of, nbgrader_marks, otter_run, save, snapshot, tool
 from tests.support import cli, grades, tiny_course
 
@@ -112,7 +113,7 @@ def test_an_export_can_be_graded_here_again(tmp_path, to):
     half = "def mean(values):\n    return np.sum(values) / 5"
     (tmp_path / "class").mkdir()
     for who, answers in {"right": {}, "half": {"mean": half}}.items():
-        (tmp_path / "class" / f"{who}.ipynb").write_bytes(handout.dumps(material.notebook(answers)))
+        (tmp_path / "class" / f"{who}.ipynb").write_bytes(dumps(material.notebook(answers)))
     source = out if to == "nbgrader" else out / "tiny/autograder/tiny-autograder.zip"
     cli("grade", tmp_path / "class", f"--{to}", source, "--out", tmp_path / "out")
     marks = {who: marks_of(row) for who, row in grades(tmp_path / "out").items()}

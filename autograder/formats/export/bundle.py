@@ -13,6 +13,7 @@ from autograder.course import Material, handout
 from autograder.files.folders import files_in
 from autograder.formats import native
 from autograder.model import Cell, Notebook
+from autograder.notebooks.write import dumps
 
 # nbgrader copies every file of a source folder to the students, except notebooks in its subfolders.
 FILE = "hidden/checks.ipynb"
@@ -64,7 +65,7 @@ def contents(material: Material) -> bytes:
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     text = base64.b64encode(packed.getvalue()).decode()
     cells = (Cell("markdown", ABOUT, "about"), Cell("code", UNPACK, "unpack"), Cell("raw", text, "zip"))
-    return handout.dumps(Notebook(FILE, cells))
+    return dumps(Notebook(FILE, cells))
 
 
 def requirements(material: Material) -> bytes:

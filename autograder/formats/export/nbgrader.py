@@ -12,6 +12,7 @@ from autograder.course import Material, handout
 from autograder.course.source import Part
 from autograder.formats.export import bundle
 from autograder.model import Cell, Question
+from autograder.notebooks.write import dumps
 
 HEADING = """## For the grader
 
@@ -44,7 +45,7 @@ def files(material: Material) -> dict[str, bytes]:
     ]
     cells.append(Cell("markdown", HEADING, "for-the-grader"))
     cells += _tests([part.question for part in material.parts if part.question and part.role == "question"])
-    data = handout.dumps(replace(notebook, cells=tuple(cells)))
+    data = dumps(replace(notebook, cells=tuple(cells)))
     MetadataValidator().validate_nb(nbformat.reads(data.decode(), 4))
     private = {bundle.FILE: bundle.contents(material), "requirements.txt": bundle.requirements(material)}
     return {notebook.name: data, **material.data, **private}

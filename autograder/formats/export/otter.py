@@ -17,6 +17,7 @@ from autograder.formats import native
 from autograder.formats.export import bundle, kernel
 from autograder.formats.native.suite import Check, Suite
 from autograder.model import Notebook
+from autograder.notebooks.write import dumps
 
 HEAD = """\
 from pathlib import Path
@@ -57,11 +58,11 @@ def files(material: Material) -> dict[str, bytes]:
     }
     tests = {f"tests/{question}.py": _test_file(question, cases) for question, cases in checks.items()}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        scaffold.write(Path(), support | settings | tests | {solved.name: handout.dumps(solved)})
+        scaffold.write(Path(), support | settings | tests | {solved.name: dumps(solved)})
         generate.main(files=list(support), python_version=f"{sys.version_info[0]}.{sys.version_info[1]}")
         Path("autograder.zip").rename(f"{material.folder.name}-autograder.zip")
         private = files_in(Path())
-    public = material.data | {blank.name: handout.dumps(blank)}
+    public = material.data | {blank.name: dumps(blank)}
     return {
         f"{side}/{name}": data
         for side, contents in (("autograder", private), ("student", public))

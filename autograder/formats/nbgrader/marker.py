@@ -8,7 +8,6 @@ from datetime import UTC
 
 import msgspec
 
-from autograder.course.handout import dumps
 from autograder.formats import running, tools
 from autograder.formats.native import wording
 from autograder.formats.native.plan import Plan
@@ -18,6 +17,7 @@ from autograder.formats.nbgrader.spec import Master, Spec
 from autograder.formats.shadowing import unshadowed
 from autograder.model import Assignment, CellRun, CheckResult, Note, QuestionResult, Result, Submission
 from autograder.notebooks.names import definitions, names
+from autograder.notebooks.write import dumps
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.remote import Raised
 from autograder.sandbox.session import Ran, Session, Step

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.course.source import Part
-from autograder.sandbox.inside.cells import without
+from autograder.notebooks.names import parse
 
 OPERATORS: dict[type, type] = {
     **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult, ast.Pow: ast.Mult},
@@ -34,7 +34,7 @@ WORDS |= {new: old for old, new in WORDS.items()} | {
 
 def mutants(part: Part) -> Iterator[tuple[str, str]]:
     """Each mutant's name, and the question's cell with that one change in it."""
-    tree = ast.parse(without("[%!]", part.solved))
+    tree = parse(part.solved)
     codes, names = {ast.unparse(tree)}, Counter[str]()
     for node in list(ast.walk(tree)):
         for field, value in ast.iter_fields(node):
