@@ -65,7 +65,7 @@ def main() -> None:
                 **{name: as_checks_see_it(namespace.get(name)) for name in suite.checks}
             )
             failures = [
-                suite.run(c, student, assignment.seed) for each in suite.checks.values() for c in each
+                suite.run(c, student, suite.bench.seed) for each in suite.checks.values() for c in each
             ]
             passed |= not any(failures)
         return passed

@@ -56,7 +56,7 @@ class Reference:
         self._room = MOST_REMEMBERED
         sys.path.insert(0, self._folder.name)
         np.random.seed(0)
-        for source in assignment.solution:
+        for source in assignment.checks.solution():
             self._execute(source, self._namespace)
 
     def __getattr__(self, name: str) -> Any:

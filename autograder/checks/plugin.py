@@ -56,7 +56,7 @@ def _set_up(folder: Path, config: pytest.Config) -> Bench:
 
     os.environ.setdefault("MPLBACKEND", "agg")
     assignment = native.assignment(course.read(folder))
-    bench = Bench(Reference(assignment), assignment.seed)
+    bench = Bench(Reference(assignment), native.checks_of(assignment).seed)
     config.add_cleanup(bench.stack.close)
     if path := config.getoption("submission"):
         parent.require_confinement()

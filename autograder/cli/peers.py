@@ -28,7 +28,7 @@ def convert(
 ) -> None:
     """Export an assignment, with its checks, for nbgrader or otter-grader."""
     from autograder.course import find, folders, read, scaffold
-    from autograder.formats import tools
+    from autograder.formats import FORMATS
 
     material = read(folders(find(course), name)[0])
     target = folder / "source" / name if to == Tool.nbgrader else folder / name
@@ -36,7 +36,7 @@ def convert(
         raise UserError(f"{target} is among the course's own handouts or solutions. Choose another folder.")
     if target.exists() and not force:
         raise UserError(f"{target} already exists. Choose another folder, or pass --force.")
-    scaffold.write(target, tools.call(to.value, f"autograder.formats.export.{to}:files", material))
+    scaffold.write(target, FORMATS[to].export(material))
     if to == Tool.otter:
         say(f"Wrote {target}. Hand out student/, and grade with autograder/{name}-autograder.zip.")
         return

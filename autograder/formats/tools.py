@@ -1,16 +1,20 @@
 """Reaches the peers' own code, which is optional and slow to import."""
 
+import functools
 import gc
-import importlib
 import importlib.util
 import os
 import pickle
 import subprocess
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
 
 from autograder.errors import UserError
 from autograder.sandbox.parent import ONE_THREAD
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def require(tool: str) -> None:
@@ -28,12 +32,15 @@ def open_lightly(tool: str) -> None:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
-def call(tool: str, function: str, *args: Any) -> Any:
-    """Call "module:function" in a process of its own, where a course's settings and tests can run freely."""
+def call(tool: str, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Call the function in a process of its own, where a course's settings and tests can run freely.
+
+    The function should import the tool in its body, so that this process never does.
+    """
     require(tool)
     done = subprocess.run(
-        [sys.executable, "-B", "-P", "-m", __name__],
-        input=pickle.dumps((tool, function, args)),
+        [sys.executable, "-B", "-P", "-c", f"import {__name__} as tools; tools.answer({tool!r})"],
+        input=pickle.dumps(functools.partial(function, *args, **kwargs)),
         capture_output=True,
         env=os.environ | ONE_THREAD,
     )
@@ -46,20 +53,16 @@ def call(tool: str, function: str, *args: Any) -> Any:
     return result
 
 
-def _answer() -> None:
+def answer(tool: str) -> None:
+    """Be the other end of `call`: read the call from stdin, and write its result to stdout."""
     gc.disable()
-    tool, function, args = pickle.load(sys.stdin.buffer)
     with os.fdopen(os.dup(1), "wb") as reply:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # whatever the course's files print
         open_lightly(tool)
-        module, name = function.split(":")
+        function = pickle.load(sys.stdin.buffer)
         try:
-            result = getattr(importlib.import_module(module), name)(*args)
+            result = function()
         except (UserError, OSError) as error:
             result = error
         pickle.dump(result, reply)
     os._exit(0)  # unloading the libraries would take a fifth of a second
-
-
-if __name__ == "__main__":
-    _answer()

@@ -81,7 +81,8 @@ class Gradebook:
 
     def register(self, assignment: Assignment) -> None:
         with self.transaction():
-            self.put(assignment.name, "assignment", replace(assignment, files={}))
+            kept = {k: v for k, v in vars(assignment).items() if k not in ("files", "checks")}
+            self.put(assignment.name, "assignment", kept)
             self.put(assignment.name, "version", assignment.version)
 
     def assignments(self) -> list[str]:

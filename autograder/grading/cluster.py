@@ -8,10 +8,10 @@ import uuid
 from collections.abc import Generator, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from autograder.errors import UserError
-from autograder.files.folders import files_in
+from autograder.formats import packing
 from autograder.grading.engine import Engine
 from autograder.model import Assignment, Result, Submission
 from autograder.sandbox import scratch
@@ -81,18 +81,18 @@ class _Engines(distributed.WorkerPlugin):
 
     def __init__(self, assignment: Assignment, allow_unconfined: bool) -> None:
         self.name = f"autograder-{uuid.uuid4().hex}"
-        self.assignment, self.allow_unconfined = assignment, allow_unconfined
-        source = assignment.source
-        inside = files_in(source) if source.is_dir() else {"": source.read_bytes()}
-        self.files = {str(Path(source.name, name)): data for name, data in inside.items()}
+        self.files = packing.pack(assignment)
+        self.private = (assignment.source, *assignment.private)  # a worker may share this machine's disk
+        self.allow_unconfined = allow_unconfined
 
-    def setup(self, worker: Any) -> None:
+    def setup(self, worker: distributed.Worker) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=worker.local_directory))
         scratch.fill(self.folder, self.files, None)
-        self.assignment = replace(self.assignment, source=self.folder / self.assignment.source.name)
+        unpacked = packing.unpack(self.folder)
+        self.assignment = replace(unpacked, private=(*unpacked.private, *self.private))
         self.engines: dict[int, Engine] = {}
 
-    def teardown(self, worker: Any) -> None:
+    def teardown(self, worker: distributed.Worker) -> None:
         for engine in self.engines.values():
             engine.__exit__()
         scratch.remove(self.folder)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from datetime import UTC
 from pathlib import Path
 
-import msgspec
 from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment
 from sqlalchemy.exc import SQLAlchemyError
 
 from autograder.errors import UserError
 from autograder.formats.nbgrader import settings
-from autograder.formats.nbgrader.spec import Spec
+from autograder.formats.nbgrader.checks import NbgraderChecks
 from autograder.gradebook import QuestionStanding, Standing
 from autograder.model import Assignment
 
@@ -19,9 +18,9 @@ Cells = dict[tuple[str, str], str]  # (notebook, grade_id) -> question
 
 def store(root: Path, assignment: Assignment, standings: Sequence[Standing]) -> str:
     course, name = settings.enter(root), assignment.name
-    notebooks = msgspec.json.decode(assignment.spec, type=Spec).notebooks
-    masters = [(Path(file).stem, m) for file, cells in notebooks.items() for m in cells if m.question]
-    cells = {(notebook, master.grade_id): master.question for notebook, master in masters}
+    assert isinstance(assignment.checks, NbgraderChecks)
+    masters = assignment.checks.graded_cells()
+    cells = {cell: master.question for cell, master in masters.items()}
     marked = [standing for standing in standings if standing.score is not None and standing.attempt]
     stale = UserError(
         f"nbgrader's gradebook does not have the questions that {name} has in source/, so nothing was "
@@ -37,7 +36,7 @@ def store(root: Path, assignment: Assignment, standings: Sequence[Standing]) -> 
                 for notebook in book.find_assignment(name).notebooks
                 for cell in (*notebook.grade_cells, *notebook.task_cells)
             }
-            if known != {(notebook, master.grade_id): master.points for notebook, master in masters}:
+            if known != {cell: master.points for cell, master in masters.items()}:
                 raise stale
             for standing in marked:
                 book.update_or_create_student(standing.student)

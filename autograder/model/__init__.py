@@ -1,6 +1,16 @@
 """The nouns that every other folder shares: who is in the class, what is asked, handed in and earned."""
 
-from autograder.model.assignment import Assignment, Limits, Outline, Question, RubricItem, Scale
+from autograder.model.assignment import (
+    Assignment,
+    Checks,
+    Limits,
+    Marker,
+    MarkOptions,
+    Outline,
+    Question,
+    RubricItem,
+    Scale,
+)
 from autograder.model.notebook import Cell, Notebook, Output
 from autograder.model.result import CellRun, CheckResult, Mistake, QuestionResult, Result
 from autograder.model.roster import Roster
@@ -12,8 +22,11 @@ __all__ = [
     "Cell",
     "CellRun",
     "CheckResult",
+    "Checks",
     "Limits",
     "LmsDetails",
+    "MarkOptions",
+    "Marker",
     "Mistake",
     "Note",
     "Notebook",

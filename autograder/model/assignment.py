@@ -1,9 +1,16 @@
 """What is asked."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from autograder.model.notebook import Notebook
+from autograder.model.result import Result
+from autograder.model.submission import Submission
+
+if TYPE_CHECKING:
+    from autograder.sandbox.launcher import Launcher
 
 
 @dataclass(frozen=True)
@@ -68,20 +75,63 @@ class Outline:
         return round(self.scale.out_of or self.points, 4)
 
 
+@dataclass(frozen=True)
+class MarkOptions:
+    """What the audit varies. Only our own format is audited, so the others take no notice."""
+
+    seed: int | None = None  # of the hidden inputs, in place of the assignment's
+    only: str = ""  # the one question to mark
+
+
+class Marker(Protocol):
+    def __call__(self, submission: Submission, launcher: "Launcher", options: MarkOptions, /) -> Result:
+        """Mark one submission, whose code runs in the launcher's sandboxes."""
+
+
+@runtime_checkable
+class Checks(Protocol):
+    """What marks an assignment. Each format has one frozen dataclass of this kind, with its own data."""
+
+    def serve(self, assignment: "Assignment", use: Callable[[Marker], None]) -> None:
+        """Load what the whole class shares, then call `use` with the marker, which works until it returns."""
+
+    def for_class(self, assignment: "Assignment", sample: Iterable[Submission]) -> "Assignment":
+        """Make the assignment ready for a class that handed in work like this."""
+        return assignment
+
+    def solution(self) -> tuple[str, ...]:
+        """Give code cells that earn full marks, where the format keeps them."""
+        return ()
+
+    def course_files(self, assignment: "Assignment") -> dict[str, bytes]:
+        """Give the files that `serve` needs on disk, by their paths within the course."""
+        return {}
+
+    def modules(self, assignment: "Assignment") -> tuple[str, ...]:
+        """Name the modules that `serve` needs, besides this package's own requirements."""
+        return ()
+
+
+@dataclass(frozen=True)
+class NoChecks(Checks):
+    """For an assignment that is never marked, such as the one that tries out the sandbox."""
+
+    def serve(self, assignment: "Assignment", use: Callable[[Marker], None]) -> None:
+        raise ValueError(f"{assignment.name} has no checks")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Assignment(Outline):
     """An assignment in any format: ours, nbgrader's or otter's."""
 
-    marker: str  # the module whose `serve` marks this format: see autograder.grading.engine
-    source: Path  # the private folder or zip that `marker` reads
+    source: Path  # the private folder or zip that it was read from
+    checks: Checks = NoChecks()
     files: dict[str, bytes] = field(default_factory=dict)  # put in every scratch folder, by relative path
     imports: tuple[str, ...] = ()  # modules for the warm parent to load
     preloads: tuple[str, ...] = ()  # more of them, which may be missing
     limits: Limits = Limits()
     python: str = ""  # the interpreter for students' code, if not this one
     private: tuple[Path, ...] = ()  # must stay unreadable, even if inside Python's own folders
-    solution: tuple[str, ...] = ()  # the reference's code cells, in our format
-    seed: int = 0  # of the hidden inputs, in our format
-    spec: bytes = b""  # the tests, in a peer's format, as `marker` reads them
+    siblings: tuple[str, ...] = ()  # the names of the course's other assignments
     earlier_handouts: tuple[Notebook, ...] = ()  # released before the present ones: students may hold them
     renamed: dict[str, str] = field(default_factory=dict)  # a question's former id -> its id today

@@ -53,7 +53,6 @@ def examine() -> Findings:
             questions=(),
             handouts=(),
             version="",
-            marker="",
             source=decoy,
             limits=LIMITS,
         )

@@ -99,7 +99,7 @@ def test_students_choose_only_libraries_to_preload_and_one_stray_import_stops_no
     notebooks = [Notebook("", (Cell("code", text),)) for text in (shared, shared, f"{shared}\nimport stray")]
     submissions = [Submission("s", "hw", (each,), {"lib/helper.py": b""}) for each in notebooks]
     assignment = imports.from_class(
-        Assignment(name="hw", title="", questions=(), handouts=(), version="", marker="", source=tmp_path),
+        Assignment(name="hw", title="", questions=(), handouts=(), version="", source=tmp_path),
         submissions,
     )
     assert (assignment.imports, assignment.preloads) == ((), ("numpy.linalg",))

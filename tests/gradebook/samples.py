@@ -25,7 +25,6 @@ HOMEWORK = Assignment(
     questions=QUESTIONS,
     handouts=(),
     version="v1",
-    marker="marker",
     source=Path("solutions/hw"),
 )
 

@@ -35,7 +35,6 @@ def assignment(name, *ids):
         questions=questions,
         handouts=(handout,),
         version="1",
-        marker="",
         source=Path(),
         files={"given.csv": b"a\n1\n"},
     )

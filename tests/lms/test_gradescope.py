@@ -167,7 +167,7 @@ def test_a_full_assignment_and_a_greedy_cell_fit_in_768_mb(image, tmp_path):
     try:
         with build(tmp_path, "penguins") as archive:
             archive.extractall(image / "source")
-        material = course.read(image / "source/course/solutions/penguins")
+        material = course.read(course.bundled() / "solutions/penguins")
         greedy = "hoard = []\nwhile True:\n    hoard.append(b'x' * 10**7)"
         cells = [cell.source for cell in material.notebook({}).cells if cell.kind == "code"]
         results, peak = submit(image, notebook(*cells, greedy))

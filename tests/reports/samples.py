@@ -41,7 +41,6 @@ LAB = Assignment(
     ),
     handouts=(HANDOUT,),
     version="1",
-    marker="",
     source=Path("solutions/lab"),
 )
 OFF_BY_ONE = Mistake("last", "The last value is never added.", "Count what `range` gives.")

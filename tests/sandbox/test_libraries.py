@@ -45,7 +45,6 @@ def test_common_calls_work():
         questions=(),
         handouts=(),
         version="",
-        marker="",
         source=Path(__file__),
         limits=Limits(seconds=60),
     )

@@ -7,8 +7,6 @@ from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
-import msgspec
-
 from autograder.course import Material, handout
 from autograder.files.folders import files_in
 from autograder.formats import native
@@ -18,18 +16,6 @@ from autograder.notebooks.write import dumps
 # nbgrader copies every file of a source folder to the students, except notebooks in its subfolders.
 FILE = "hidden/checks.ipynb"
 PACKAGE = Path(__file__).resolve().parents[2]
-CODE = (
-    "*.py",
-    "checks/*.py",
-    "course/*.py",
-    "sandbox/**/*.py",
-    "formats/__init__.py",
-    "formats/export/*.py",
-    "formats/native/*.py",
-    "model/*.py",
-    "files/*.py",
-    "notebooks/*.py",
-)
 ABOUT = """# Keep this file from students
 
 It holds the hidden checks and the reference solution, as a zip in the last cell. The tests load it."""
@@ -52,13 +38,10 @@ SKIPPED = ["skip-execution", "otter_ignore"]  # the tags by which each tool leav
 
 
 def contents(material: Material) -> bytes:
-    assignment = replace(
-        native.assignment(material), handouts=(), source=Path("checks"), private=(), version="1"
-    )
-    files = {f"checks/{name}": data for name, data in files_in(material.folder).items()}
-    files["assignment.json"] = msgspec.json.encode(assignment, enc_hook=str)
-    for path in sorted(path for pattern in CODE for path in PACKAGE.glob(pattern)):
-        files[path.relative_to(PACKAGE.parent).as_posix()] = path.read_bytes()
+    files = native.export(material)
+    for name, data in files_in(PACKAGE).items():
+        if name.endswith(".py") and not name.startswith("bundled/"):
+            files[f"autograder/{name}"] = data
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, data in files.items():

@@ -5,14 +5,12 @@ import io
 import os
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-import msgspec
-
 from autograder.checks.answers import Reference, Student
+from autograder.formats import packing
 from autograder.formats.native import wording
 from autograder.formats.native.plan import Plan
 from autograder.formats.native.suite import Suite
@@ -30,9 +28,7 @@ _results: dict[str, list[CheckResult]] = {}
 
 def load(folder: TemporaryDirectory[str]) -> None:
     global _folder, _assignment
-    data = Path(folder.name, "assignment.json").read_bytes()
-    stored = msgspec.json.decode(data, type=Assignment, dec_hook=lambda kind, value: kind(value))
-    _folder, _assignment = folder, replace(stored, source=Path(folder.name).resolve() / stored.source)
+    _folder, _assignment = folder, packing.unpack(Path(folder.name))
 
 
 def with_suite(suite: Suite, use: Callable[[], T]) -> T:
@@ -61,7 +57,7 @@ def _mark(question: str, namespace: dict[str, Any]) -> list[CheckResult]:
         for check in suite.checks[question]:
             if timed_out:
                 results.append(CheckResult(check.title, 0, check.points, "Not run, after a timeout."))
-            elif error := suite.run(check, student, _assignment.seed):
+            elif error := suite.run(check, student, suite.bench.seed):
                 kinds = error.failure.types if isinstance(error, Raised) else [type(error).__name__]
                 timed_out = not TIMEOUTS.isdisjoint(kinds)
                 told = (

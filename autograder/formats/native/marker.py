@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from autograder.checks.answers import Missing, Student
 from autograder.course import known
 from autograder.formats.native import wording, written
+from autograder.formats.native.checks import checks_of
 from autograder.formats.native.diagnosis import Diagnosis, Verdict
 from autograder.formats.native.plan import Plan, plan, tidy
 from autograder.formats.native.suite import Check, Suite
@@ -13,6 +14,8 @@ from autograder.model import (
     Assignment,
     CellRun,
     CheckResult,
+    Marker,
+    MarkOptions,
     Note,
     Notebook,
     Question,
@@ -27,20 +30,18 @@ from autograder.sandbox.session import Ran, Session
 from autograder.sandbox.watch import Stopped
 
 
-def serve(assignment: Assignment, use: Callable[[Callable[..., Result]], None]) -> None:
+def serve(assignment: Assignment, use: Callable[[Marker], None]) -> None:
     suite = Suite(assignment)
     diagnosis = Diagnosis(suite, known.read(assignment.source, {q.id for q in assignment.questions}))
 
-    def mark(
-        submission: Submission, launcher: Launcher, seed: int = assignment.seed, only: str = ""
-    ) -> Result:
-        """The audit tries other seeds, and marks `only` one question of a mutant."""
+    def mark(submission: Submission, launcher: Launcher, options: MarkOptions) -> Result:
+        seed = checks_of(assignment).seed if options.seed is None else options.seed
         if suite.faults:
             return Result(error="\n".join(suite.faults))
         steps = plan(submission.notebooks[0], assignment)
         with Session(launcher, steps.steps, submission.files | assignment.files) as session:
             return _Marking(suite, diagnosis, seed, steps, session, session.run()).result(
-                submission.notebooks[0], only
+                submission.notebooks[0], options.only
             )
 
     suite.open(lambda: use(mark))

@@ -15,6 +15,7 @@ from _pytest.runner import runtestprotocol
 
 from autograder.checks import plugin
 from autograder.checks.answers import Reference, Student, at_home
+from autograder.formats.native.checks import checks_of
 from autograder.model import Assignment
 
 # The grader has no use for these, and each costs time for every check.
@@ -109,7 +110,8 @@ class Suite:
         signal.signal(signal.SIGPROF, _too_long)
         signal.setitimer(signal.ITIMER_PROF, self.assignment.limits.total_seconds)
         try:
-            self.bench = plugin.Bench(self._reference or Reference(self.assignment), self.assignment.seed)
+            seed = checks_of(self.assignment).seed
+            self.bench = plugin.Bench(self._reference or Reference(self.assignment), seed)
             session.config.stash[plugin.BENCHES][self.assignment.source] = self.bench
             at_home(self.bench.reference).__enter__()
         except BaseException as error:

@@ -1,9 +1,10 @@
-"""An nbgrader course, read by nbgrader's own code in a process apart."""
+"""An nbgrader course, read and written by nbgrader's own code in a process apart."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder.course import Material
 from autograder.errors import UserError
 from autograder.formats import tools
 from autograder.model import Assignment
@@ -15,9 +16,31 @@ if TYPE_CHECKING:
 def load(course: Path, name: str | None = None, python: str = "") -> list[Assignment]:
     if not course.is_dir():
         raise UserError(f"There is no folder {course}. --nbgrader names the one that holds source/.")
-    python = python and str(Path(python).absolute())
-    return tools.call("nbgrader", f"{__name__}.source:read", course.resolve(), name, python)
+    return tools.call("nbgrader", _read, course.resolve(), name, python)
+
+
+def export(material: Material) -> dict[str, bytes]:
+    """Write the assignment as the files of source/NAME/."""
+    return tools.call("nbgrader", _write, material)
+
+
+def _read(course: Path, name: str | None, python: str) -> list[Assignment]:
+    from autograder.formats.nbgrader import source
+
+    return source.read(course, name, python)
+
+
+def _write(material: Material) -> dict[str, bytes]:
+    from autograder.formats.nbgrader import exporter
+
+    return exporter.files(material)
 
 
 def write_back(course: Path, assignment: Assignment, standings: "Sequence[Standing]") -> str:
-    return tools.call("nbgrader", "autograder.lms.nbgrader:store", course.resolve(), assignment, standings)
+    return tools.call("nbgrader", _store, course.resolve(), assignment, standings)
+
+
+def _store(course: Path, assignment: Assignment, standings: "Sequence[Standing]") -> str:
+    from autograder.lms.nbgrader import store
+
+    return store(course, assignment, standings)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.formats.native.plan import tidy
-from autograder.formats.nbgrader.spec import Master
+from autograder.formats.nbgrader.checks import Master
 from autograder.model import Cell, Notebook
 from autograder.notebooks.names import LONGEST, names
 

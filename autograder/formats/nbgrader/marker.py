@@ -6,16 +6,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC
 
-import msgspec
-
 from autograder.formats import running, tools
 from autograder.formats.native import wording
 from autograder.formats.native.plan import Plan
 from autograder.formats.nbgrader import arrange
 from autograder.formats.nbgrader.arrange import Slot
-from autograder.formats.nbgrader.spec import Master, Spec
+from autograder.formats.nbgrader.checks import Master, NbgraderChecks
 from autograder.formats.shadowing import unshadowed
-from autograder.model import Assignment, CellRun, CheckResult, Note, QuestionResult, Result, Submission
+from autograder.model import (
+    Assignment,
+    CellRun,
+    CheckResult,
+    Marker,
+    Note,
+    QuestionResult,
+    Result,
+    Submission,
+)
 from autograder.notebooks.names import definitions, names
 from autograder.notebooks.write import dumps
 from autograder.sandbox.launcher import Launcher
@@ -41,30 +48,29 @@ class _Run:
         return sum(test.score or 0 for test in self.tests.values())
 
 
-def serve(assignment: Assignment, use: Callable[[Callable[..., Result]], None]) -> None:
+def serve(assignment: Assignment, checks: NbgraderChecks, use: Callable[[Marker], None]) -> None:
     tools.open_lightly("nbgrader")
-    spec = msgspec.json.decode(assignment.spec, type=Spec)
     _determine_grade(Master("test", "code", "", ""), Ran(), "")  # imports now, before the forks
-    use(lambda submission, launcher: _Marking(assignment, spec, submission, launcher).result())
+    use(lambda submission, launcher, options: _Marking(assignment, checks, submission, launcher).result())
 
 
 @dataclass
 class _Marking:
     assignment: Assignment
-    spec: Spec
+    checks: NbgraderChecks
     submission: Submission
     launcher: Launcher
     exposed: bool = False  # has an earlier notebook met a hidden test?
 
     def result(self) -> Result:
         notebooks = self.submission.notebooks
-        files = self.spec.defaults | self.submission.files | self.assignment.files
+        files = self.checks.defaults | self.submission.files | self.assignment.files
         if any(".ipynb" in cell.source for each in notebooks for cell in each.cells if cell.kind == "code"):
             files = {notebook.name: dumps(notebook) for notebook in notebooks} | files  # for %run
         results = {q.id: QuestionResult(q.id, "blank", 0) for q in self.assignment.questions}
         cells, notes, untouched = [], [], True
         for n, notebook in enumerate(notebooks):
-            masters = self.spec.notebooks.get(notebook.name) or next(iter(self.spec.notebooks.values()))
+            masters = self.checks.notebooks.get(notebook.name) or next(iter(self.checks.notebooks.values()))
             slots = arrange.identify(notebook, masters)
             run = self._best_run(n, slots, masters, files)
             results |= run.tests | _written(slots, masters)
@@ -76,7 +82,7 @@ class _Marking:
         if untouched:
             notes.append(Note("It is the untouched handout. Was the right file handed in?", review=True))
         time = self.submission.submitted_at
-        if self.spec.due and time and time.replace(tzinfo=time.tzinfo or UTC) > self.spec.due:
+        if self.checks.due and time and time.replace(tzinfo=time.tzinfo or UTC) > self.checks.due:
             text = "It came after nbgrader's due date. nbgrader's late penalty is not in this mark."
             notes.append(Note(text, review=True))
         return Result(tuple(results.values()), tuple(cells), tuple(notes))
@@ -120,7 +126,7 @@ class _Marking:
     def _test(
         self, master: Master, step: int, ran: Ran, plan: Plan, is_open: bool, notes: list[Note]
     ) -> QuestionResult:
-        score = _determine_grade(master, ran, self.spec.harmless)
+        score = _determine_grade(master, ran, self.checks.harmless)
         numpy = NUMPY_NUMBER.fullmatch(ran.value or "")
         if score is None or numpy and score and 0 <= _number(numpy[1]) < score:
             text = "ended in a number that nbgrader cannot read as part credit, so it got full marks"

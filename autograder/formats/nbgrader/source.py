@@ -22,7 +22,7 @@ from autograder.errors import UserError
 from autograder.formats import imports, limits
 from autograder.formats.export import bundle
 from autograder.formats.nbgrader import autotests, settings, stored
-from autograder.formats.nbgrader.spec import Master, Role, Spec
+from autograder.formats.nbgrader.checks import Master, NbgraderChecks, Role
 from autograder.model import Assignment, Question
 from autograder.notebooks import read as intake
 
@@ -40,10 +40,10 @@ def read(root: Path, name: str | None, python: str) -> list[Assignment]:
         raise UserError(f"{root} is not an nbgrader course: there is no {before}<assignment>{after}/*.ipynb.")
     if name and name not in names:
         raise UserError(f"There is no assignment called {name!r} in {root}. It has {', '.join(names)}.")
-    return [_assignment(course, each, python) for each in ([name] if name else names)]
+    return [_assignment(course, each, names, python) for each in ([name] if name else names)]
 
 
-def _assignment(course: CourseDirectory, name: str, python: str) -> Assignment:
+def _assignment(course: CourseDirectory, name: str, names: list[str], python: str) -> Assignment:
     folder, config = settings.folder(course, course.source_directory, name), course.config
     paths = [p for p in sorted(folder.glob("[!.]*.ipynb")) if not utils.is_ignored(str(p), course.ignore)]
     stages = {path: _stages(course, name, path, python) for path in paths}
@@ -76,7 +76,7 @@ def _assignment(course: CourseDirectory, name: str, python: str) -> Assignment:
         stored.due(course, name) if method != "none" or "plugin_class" in config.AssignLatePenalties else None
     )
     notebooks = {file: tuple(cells) for file, cells in masters.items()}
-    spec = msgspec.json.encode(Spec(notebooks, defaults, ignore.pattern if ignore.enabled else "", due))
+    checks = NbgraderChecks(notebooks, defaults, ignore.pattern if ignore.enabled else "", due)
     timeout = preprocessors.Execute(config=config).timeout or 0
     allowed = limits.read(Path(course.root), name, timeout if timeout > 0 else NO_TIMEOUT)
     return Assignment(
@@ -84,15 +84,17 @@ def _assignment(course: CourseDirectory, name: str, python: str) -> Assignment:
         title=name,
         questions=tuple(questions),
         handouts=tuple(intake.read(p.name, msgspec.json.encode(nbs[2])) for p, nbs in stages.items()),
-        version=fingerprint(files | {"/spec": spec, "/limits": repr(allowed).encode()}, python),
-        marker="autograder.formats.nbgrader.marker",
+        version=fingerprint(
+            files | {"/checks": msgspec.json.encode(checks), "/limits": repr(allowed).encode()}, python
+        ),
         source=folder,
         files=files,
         imports=("_sandbox.nbgrader", *needed),
         limits=allowed,
         python=python,
         private=tuple(Path(course.root, part) for part in (course.source_directory, *PRIVATE)),
-        spec=spec,
+        checks=checks,
+        siblings=tuple(other for other in names if other != name),
     )
 
 

@@ -5,13 +5,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import msgspec
-
 from autograder.formats import running, tools
 from autograder.formats.native import wording
 from autograder.formats.native.plan import Plan
-from autograder.formats.otter.spec import Case, Spec, Test
-from autograder.model import Assignment, Cell, CheckResult, Note, Notebook, QuestionResult, Result, Submission
+from autograder.formats.otter.checks import Case, OtterChecks, Test
+from autograder.model import (
+    Assignment,
+    Cell,
+    CheckResult,
+    Marker,
+    MarkOptions,
+    Note,
+    Notebook,
+    QuestionResult,
+    Result,
+    Submission,
+)
 from autograder.notebooks.names import definitions, names
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.remote import Failure, Raised
@@ -22,16 +31,15 @@ FETCH = "__otter_fetch__"  # see sandbox/inside/otter.py
 Verdict = Failure | Stopped | None
 
 
-def serve(assignment: Assignment, use: Callable[[Callable[..., Result]], None]) -> None:
+def serve(assignment: Assignment, checks: OtterChecks, use: Callable[[Marker], None]) -> None:
     tools.open_lightly("otter")
-    spec = msgspec.json.decode(assignment.spec, type=Spec)
     _score(Test("", (), False, "", (), ()), [])  # imports now, before the forks
 
-    def mark(submission: Submission, launcher: Launcher) -> Result:
+    def mark(submission: Submission, launcher: Launcher, options: MarkOptions) -> Result:
         notebook = submission.notebooks[0]
-        steps, positions = zip(*_steps(notebook, spec), strict=True)
+        steps, positions = zip(*_steps(notebook, checks), strict=True)
         with Session(launcher, steps, submission.files | assignment.files, strict=True) as session:
-            result = _Marking(spec, session, running.own_steps(steps, positions)).result(notebook)
+            result = _Marking(checks, session, running.own_steps(steps, positions)).result(notebook)
         return replace(result, notes=(*result.notes, *_about_the_total(assignment)))
 
     use(mark)
@@ -46,11 +54,11 @@ def _about_the_total(assignment: Assignment) -> Iterator[Note]:
         yield Note(f"The questions' points are scaled to a total of {assignment.scale.out_of:g}.")
 
 
-def _steps(notebook: Notebook, spec: Spec) -> Iterator[tuple[Step, int | None]]:
+def _steps(notebook: Notebook, checks: OtterChecks) -> Iterator[tuple[Step, int | None]]:
     """Each with its position in the notebook, if it is the student's."""
     yield Step(""), None
-    seeding = [(Step(spec.seeding), None)] if spec.seeding else []
-    show, hides = True, any(case.hidden for test in spec.tests.values() for case in test.cases)
+    seeding = [(Step(checks.seeding), None)] if checks.seeding else []
+    show, hides = True, any(case.hidden for test in checks.tests.values() for case in test.cases)
     for position, cell in enumerate(notebook.cells):
         if running.has_tag(cell, "otter_ignore") or _about(cell).get("ignore"):
             continue
@@ -71,7 +79,7 @@ def _about(cell: Cell) -> dict[str, Any]:
 
 @dataclass
 class _Marking:
-    spec: Spec
+    checks: OtterChecks
     session: Session
     plan: Plan
     exposed: int | None = None  # the first step in which a hidden case was sent
@@ -81,14 +89,14 @@ class _Marking:
         self.session.pin({FETCH: lambda stem: self._fetch(stem, self.session.step)}, rerun=True)
         ran = self.session.run()
         verdicts = self._verdicts()
-        questions = [self._question(stem, verdicts[stem]) for stem in self.spec.tests]
+        questions = [self._question(stem, verdicts[stem]) for stem in self.checks.tests]
         exposed = len(ran) if self.exposed is None else self.exposed
         cells = running.cell_runs(0, self.plan, ran, exposed)
         notes = [*self._oddities(notebook, questions), *wording.out_of_time(self.session.clock)]
         return Result(tuple(questions), tuple(cells), tuple(notes))
 
     def _fetch(self, stem: str, step: int) -> dict[str, Any] | None:
-        test = self.spec.tests.get(stem)
+        test = self.checks.tests.get(stem)
         if test is None:
             return None
         if any(case.hidden for case in test.cases) and (self.exposed is None or step < self.exposed):
@@ -105,7 +113,7 @@ class _Marking:
         with contextlib.suppress(Stopped):
             made = running.ask(self.session, dict[str, list[Failure | None]], "otter", "results")
         verdicts: dict[str, list[Verdict]] = {}
-        for stem, test in self.spec.tests.items():
+        for stem, test in self.checks.tests.items():
             if stem in made and len(made[stem]) == len(test.cases):
                 verdicts[stem] = made[stem]
                 continue
@@ -120,7 +128,7 @@ class _Marking:
         return verdicts
 
     def _question(self, stem: str, verdicts: list[Verdict]) -> QuestionResult:
-        test = self.spec.tests[stem]
+        test = self.checks.tests[stem]
         score = round(_score(test, [verdict is None for verdict in verdicts]), 6)
         lost = test.all_or_nothing and any(verdicts)
         checks = []
@@ -151,9 +159,11 @@ class _Marking:
         return " ".join(filter(None, (case.failure_message, code and f"`{code}`", why)))
 
     def _oddities(self, notebook: Notebook, questions: list[QuestionResult]) -> Iterator[Note]:
-        for plugin in self.spec.plugins:
+        for plugin in self.checks.plugins:
             yield Note(f"The course's otter plugin {plugin} was not run, and could change the mark.", True)
-        failed = [t for t, q in zip(self.spec.tests.values(), questions, strict=True) if q.outcome != "right"]
+        failed = [
+            t for t, q in zip(self.checks.tests.values(), questions, strict=True) if q.outcome != "right"
+        ]
         if not failed:
             return
         code = [cell.source for cell in notebook.cells if cell.kind == "code"]

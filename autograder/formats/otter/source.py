@@ -19,7 +19,7 @@ from otter.test_files import OKTestFile, create_test_file
 from autograder.course.fingerprint import fingerprint
 from autograder.errors import UserError
 from autograder.formats import imports, limits
-from autograder.formats.otter.spec import Case, Spec, Test
+from autograder.formats.otter.checks import Case, OtterChecks, Test
 from autograder.formats.shadowing import used_builtins
 from autograder.model import Assignment, Question, Scale
 from autograder.notebooks.names import names
@@ -67,7 +67,7 @@ def read(archive: Path, name: str | None, python: str) -> Assignment:
         plugin for entry in config.plugins for plugin in ([entry] if isinstance(entry, str) else entry)
     ]
     unrun = tuple(plugin for plugin in plugins if not plugin.endswith(NO_EFFECT_ON_MARKS))
-    spec = msgspec.json.encode(Spec(tests, _seeding(config), unrun))
+    checks = OtterChecks(tests, _seeding(config), unrun)
     allowed = limits.read(archive.parent, name, SECONDS)
     code = [part for test in tests.values() for part in _code(test) if "ImportError" not in part]
     lines = [line.strip() for part in code for line in part.splitlines()]  # also those within functions
@@ -76,15 +76,17 @@ def read(archive: Path, name: str | None, python: str) -> Assignment:
         title=name,
         questions=tuple(Question(t.name, sum(case.points for case in t.cases)) for t in tests.values()),
         handouts=(),
-        version=fingerprint(files | {"/spec": spec, "/settings": repr((allowed, config)).encode()}, python),
-        marker="autograder.formats.otter.marker",
+        version=fingerprint(
+            files | {"/checks": msgspec.json.encode(checks), "/settings": repr((allowed, config)).encode()},
+            python,
+        ),
         source=archive,
         files=files,
         imports=("_sandbox.otter", *SEEDED * (config.seed is not None and not config.seed_variable)),
         preloads=imports.needed(lines, files),
         limits=allowed,
         python=python,
-        spec=spec,
+        checks=checks,
         scale=Scale(config.points_possible, config.score_threshold),
     )
 

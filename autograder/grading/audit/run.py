@@ -8,7 +8,7 @@ from autograder.formats import native
 from autograder.grading.audit import answers, handouts
 from autograder.grading.audit.mutants import mutants
 from autograder.grading.engine import Engine
-from autograder.model import Notebook, Submission
+from autograder.model import MarkOptions, Notebook, Submission
 
 Progress = Callable[[int, int], None]
 
@@ -28,9 +28,9 @@ def faults(
     assignment, cases = native.assignment(material), list(answers.cases(material, question))
     found: set[str] = set()
     with Engine(assignment, jobs, allow_unconfined=True) as engine:
-        for turn, seed in enumerate(range(assignment.seed, assignment.seed + seeds)):
+        for turn, seed in enumerate(range(material.settings.seed, material.settings.seed + seeds)):
             results = engine.grade(
-                ((case, _submission(material, case.notebook)) for case in cases), seed=seed
+                ((case, _submission(material, case.notebook)) for case in cases), MarkOptions(seed=seed)
             )
             for done, (case, result) in enumerate(results, turn * len(cases) + 1):
                 progress(done, seeds * len(cases))
@@ -59,7 +59,7 @@ def mutate(material: Material, question: str | None, jobs: int | None, progress:
                 (mutant, _submission(material, material.notebook({name: code})))
                 for mutant, code in made[name]
             )
-            for mutant, result in engine.grade(submissions, only=name):
+            for mutant, result in engine.grade(submissions, MarkOptions(only=name)):
                 progress(done := done + 1, tried)
                 if result.error or result.questions[0].outcome == "right":
                     survivors.append(mutant)

@@ -4,13 +4,11 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 
-from autograder.course.fingerprint import imports_of
 from autograder.files.folders import files_in
-from autograder.gradebook.database import encode
+from autograder.formats import packing
 from autograder.model import Assignment
 
 HERE = Path(__file__).parent
@@ -21,13 +19,8 @@ def build(assignment: Assignment, more_requirements: bytes = b"") -> bytes:
     version = metadata.version("autograder")
     files = {name: (HERE / name).read_bytes() for name in SCRIPTS}
     files[f"autograder-{version}-py3-none-any.whl"] = _wheel(version)
-    if assignment.spec:  # a peer's format, which is all in the Assignment
-        private = {}
-        files["assignment.json"] = encode(replace(assignment, source=Path("source"), private=())).encode()
-    else:
-        private = assignment.files | files_in(assignment.source)
-        files |= {f"course/solutions/{assignment.name}/{name}": data for name, data in private.items()}
-    lines = "".join(f"{line}\n" for line in _requirements(assignment, private))
+    files |= packing.pack(assignment)
+    lines = "".join(f"{line}\n" for line in _requirements(assignment))
     files["requirements.txt"] = lines.encode() + more_requirements
     return _zip(files)
 
@@ -47,14 +40,11 @@ def _wheel(version: str) -> bytes:
     return _zip(files)
 
 
-def _requirements(assignment: Assignment, private: Mapping[str, bytes]) -> Iterator[str]:
+def _requirements(assignment: Assignment) -> Iterator[str]:
     """Our libraries and the assignment's, none newer than here. An older Python may need older ones."""
     ours = [line for line in metadata.requires("autograder") or () if "extra ==" not in line]
     yield from ours
-    checks = [data.decode(errors="replace") for name, data in private.items() if name.endswith(".py")]
-    # A peer's marker is in a package named after the module that it needs.
-    peer = assignment.marker.split(".")[-2:-1] if assignment.spec else []
-    modules = {*assignment.imports, *assignment.preloads, *imports_of(checks, private), *peer}
+    modules = {*assignment.imports, *assignment.preloads, *assignment.checks.modules(assignment)}
     owners = metadata.packages_distributions()
     names = {name for module in modules for name in owners.get(module.partition(".")[0], ())}
     names |= {re.split(r"[^\w.-]", line)[0] for line in ours if ";" not in line}

@@ -10,9 +10,8 @@ from typing import Any
 
 from autograder import gradebook, intake
 from autograder.errors import UserError
-from autograder.formats import native
+from autograder.formats import packing
 from autograder.gradebook import QuestionStanding, Standing
-from autograder.gradebook.database import decode
 from autograder.grading import loop
 from autograder.model import Assignment, Cell, Limits, Notebook, Result, Submission
 from autograder.reports.feedback import verdict
@@ -22,11 +21,7 @@ STUDENT = "student"
 
 
 def main() -> None:
-    stored = Path("source/assignment.json")
-    if stored.exists():
-        assignment = decode(stored.read_text("utf-8"), Assignment)
-    else:
-        [assignment] = native.load(Path("source/course").resolve())
+    assignment = packing.unpack(Path("source"))
     if assignment.limits.memory_mb == Limits().memory_mb:
         assignment = replace(assignment, limits=replace(assignment.limits, memory_mb=MEMORY_MB))
     if sys.argv[1:] == ["--try"]:
@@ -41,11 +36,13 @@ def main() -> None:
 
 def _try(assignment: Assignment) -> None:
     """Grade the solution. Without one, grade the handout or an empty notebook, to see that the tests run."""
-    solved = Notebook("solution.ipynb", tuple(Cell("code", code) for code in assignment.solution))
-    notebooks = assignment.handouts if assignment.handouts and not assignment.solution else (solved,)
+    solution = assignment.checks.solution()
+    notebooks = assignment.handouts
+    if solution or not notebooks:
+        notebooks = (Notebook("solution.ipynb", tuple(Cell("code", code) for code in solution)),)
     standing, _ = _grade(assignment, Submission(STUDENT, assignment.name, notebooks))
     lost = [q.id for q in standing.questions if not q.written and verdict(q)[0] != "right"]
-    if assignment.solution and lost:
+    if solution and lost:
         raise UserError(f"In this image, the solution loses marks on {', '.join(lost)}.")
 
 

@@ -1,6 +1,10 @@
-"""What is kept of an otter assignment, in `Assignment.spec`."""
+"""What is kept of an otter assignment, to mark it with."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+
+from autograder.formats import imports
+from autograder.model import Assignment, Checks, Marker, Submission
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,18 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Spec:
+class OtterChecks(Checks):
     tests: dict[str, Test]  # by the file's stem, which is what `grader.check` is given
     seeding: str  # code to run before every cell
     plugins: tuple[str, ...]  # that could change a mark, and are not run
+
+    def serve(self, assignment: Assignment, use: Callable[[Marker], None]) -> None:
+        from autograder.formats.otter import marker
+
+        marker.serve(assignment, self, use)
+
+    def for_class(self, assignment: Assignment, sample: Iterable[Submission]) -> Assignment:
+        return imports.from_class(assignment, sample)
+
+    def modules(self, assignment: Assignment) -> tuple[str, ...]:
+        return ("otter",)
