@@ -25,7 +25,7 @@ from autograder import course, gradebook
 from autograder.formats import native
 from autograder.gradebook import Gradebook
 from autograder.model import Assignment, CheckResult, Output, QuestionResult, Result, Submission
-from autograder.reports import feedback, report
+from autograder.reports import feedback, look_alikes, report
 from autograder.reports.publish import publish
 
 METHODS = ["mean", "sum", "std", "min", "max", "dot", "copy", "round", "ravel", "cumsum", "dropna", "astype"]
@@ -129,7 +129,8 @@ def main(size: int) -> bool:
         print(
             f"report with similarity: {clock:.2f} s, {cpu:.2f} s of CPU; this process peaked at {peak:.0f} MB"
         )
-        pairs = [pair for pair in report.look_alikes(book, assignment, standings) if not pair.question]
+        found = look_alikes.find(assignment, standings, book.submission)
+        pairs = [pair for pair in found if not pair.question]
         planted = sum(pair.students[-1].student.endswith("99") for pair in pairs)
         print(f"copied code: {planted} of {size // 100} pairs found, and {len(pairs) - planted} others")
         if size > 1000:

@@ -4,44 +4,73 @@ The template is given no Result and no model answer, and never reads a check's `
 `reasons`, which are the instructor's.
 """
 
+from typing import Literal, NamedTuple
+
+from markupsafe import Markup
+
 from autograder.gradebook import QuestionStanding, Standing
-from autograder.model import Assignment, Result, Submission
+from autograder.model import CheckResult, Outline, Result, Submission
 from autograder.reports import layout, notebook
+
+Tone = Literal["right", "partly", "wrong", "blank", "waiting"]  # each is a class in base.css
+
+
+class Verdict(NamedTuple):
+    tone: Tone
+    words: str
 
 
 def render(
-    assignment: Assignment, standing: Standing, submission: Submission | None, result: Result | None
+    assignment: Outline, standing: Standing, submission: Submission | None, result: Result | None
 ) -> str:
     notebooks = submission.notebooks if submission else ()
-    runs = result.cells if result else ()
-    allowance = notebook.Allowance()
+    result = result or Result()
+    names = [each.name for each in notebooks]
     return layout.render(
         "reports/templates/feedback.html",
         title=assignment.title,
         standing=standing,
         questions=[(question, verdict(question)) for question in standing.questions],
         prompts={question.id: question.prompt for question in assignment.questions if question.written},
-        answers={
-            question.id: allowance.markdown(question.answer, question.attachments)
-            for question in (result.questions if result else ())
-            if question.answer.strip()
-        },
-        failed=[(run, notebook.anchor(run.notebook, run.cell)) for run in runs if run.error],
+        answers=_written_answers(result),
+        passed=_passed,
+        failed=[(run, notebook.anchor(run.notebook, run.cell)) for run in result.cells if run.error],
         anchors=notebook.definitions(notebooks),
-        notebooks=list(zip([each.name for each in notebooks], notebook.render(notebooks, runs), strict=True)),
+        notebooks=list(zip(names, notebook.render(notebooks, result.cells), strict=True)),
     )
 
 
-def verdict(question: QuestionStanding) -> tuple[str, str]:
-    """How a question went: a style, and the words for it."""
+def verdict(question: QuestionStanding) -> Verdict:
+    """Say how a question went."""
     if question.score is None:
-        return "waiting", "Waiting for a marker" if question.written and question.result else "Not marked"
+        if question.written and question.result:
+            return Verdict("waiting", "Waiting for a marker")
+        return Verdict("waiting", "Not marked")
     outcome = question.result.outcome if question.result else None
     if question.score == 0 and outcome == "blank":
-        return "blank", "Not attempted"
+        return Verdict("blank", "Not attempted")
     # A question may be worth nothing, and then only its checks say how it went.
-    if question.score >= question.points and (question.points or outcome != "wrong"):
-        return "right", "Full marks"
+    failed_for_no_points = question.points == 0 and outcome == "wrong"
+    if question.score >= question.points and not failed_for_no_points:
+        return Verdict("right", "Full marks")
     if question.score > 0:
-        return "partly", "Part marks"
-    return "wrong", "No marks" if question.written else "Not right yet"
+        return Verdict("partly", "Part marks")
+    if question.written:
+        return Verdict("wrong", "No marks")
+    return Verdict("wrong", "Not right yet")
+
+
+def _passed(check: CheckResult) -> bool:
+    """Whether a check passed. One that is worth nothing shows a failure only by its message."""
+    if check.points == 0 and check.message:
+        return False
+    return check.score >= check.points
+
+
+def _written_answers(result: Result) -> dict[str, Markup]:
+    allowance = notebook.Allowance()
+    return {
+        question.id: allowance.markdown(question.answer, question.attachments)
+        for question in result.questions
+        if question.answer.strip()
+    }

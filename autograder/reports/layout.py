@@ -26,8 +26,8 @@ def asset(*names: str) -> Markup:
 
 
 @cache
-def policy(style: str, script: str, forms: bool) -> str:
-    """Allows exactly this style sheet and script, and pictures held in the page. Nothing else loads."""
+def policy(style: str, script: str, *, forms: bool) -> str:
+    """A content security policy that allows only this style sheet and script, and pictures in the page."""
     rules = ["default-src 'none'", "base-uri 'none'", "img-src data:", f"style-src {_digest(style)}"]
     rules.append("form-action 'self'" if forms else "form-action 'none'")
     if script:

@@ -1,10 +1,9 @@
-"""Untrusted markdown, HTML, code and images as HTML that is safe to put in a page.
+"""Untrusted markdown, HTML and images as HTML that is safe to put in a page.
 
 Whatever is too heavy or too broken to format is shown as typed. A class shares most of its cells, so the
 costly steps are cached.
 """
 
-import keyword
 import re
 import string
 from collections.abc import Callable, Mapping
@@ -24,6 +23,8 @@ if TYPE_CHECKING:
 LONGEST = 50_000  # characters shown of one text
 HEAVIEST = 6_000  # effort spent on one markdown text
 MOST_PASTED = 100  # pictures written into one text
+MOST_TAGS = 5_000  # in one piece of HTML
+MOST_REOPENINGS = 20_000  # of unclosed tags, in one piece of HTML
 
 _PLAIN = (string.ascii_letters + string.digits + " ").encode() + bytes(range(128, 256))
 _ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -43,30 +44,29 @@ _OTHER_TAGS = "br del img ins kbd mark span sub sup table tbody td tfoot th thea
 _TAGS = set(f"{_INLINE_TAGS} {_BLOCK_TAGS} {_OTHER_TAGS}".split())
 _REOPENED = re.compile(rf"<(?:{_INLINE_TAGS.replace(' ', '|')})[\s/]", re.IGNORECASE)
 
-PYTHON_STRING = "|".join(
-    [rf"{quote * 3}[\s\S]*?(?:{quote * 3}|\Z)" for quote in "\"'"]
-    + [rf"{quote}(?:\\.|[^{quote}\\\n])*{quote}?" for quote in "\"'"]
-)
-# Pygments takes longer over one student's own code than all the rest of their page.
-_PYTHON = re.compile(
-    rf"(?P<comment>#.*)|(?P<string>{PYTHON_STRING})"
-    rf"|\b(?:(?P<keyword>{'|'.join(keyword.kwlist)})\b|(?P<number>\d[\w.]*))"
-)
-
 
 def effort(text: str) -> int:
-    """Roughly the work of formatting markdown, which grows with punctuation far more than with words."""
+    """Estimate the work of formatting markdown, which grows with punctuation far more than with words."""
     text = shorten(_PASTED_IMAGE.sub("", text, MOST_PASTED))
+    punctuation = len(text.encode().translate(None, _PLAIN))
+    return punctuation + len(text) // 8 + _most_table_cells(text)
+
+
+def _most_table_cells(text: str) -> int:
+    """How many cells the text could make. A table's short rows are padded to the width of its first."""
+    if "|" not in text:
+        return 0
     lines = text.splitlines()
-    table_cells = len(lines) * max(line.count("|") for line in lines) if "|" in text else 0
-    return len(text.encode().translate(None, _PLAIN)) + len(text) // 8 + table_cells
+    return len(lines) * max(line.count("|") for line in lines)
 
 
 def plain(text: str) -> Markup:
+    """Text as it was typed or printed, without a terminal's colour codes."""
     return Markup(f'<pre class="plain">{escape(_ANSI.sub("", shorten(text)))}</pre>')
 
 
 def shorten(text: str, longest: int = LONGEST) -> str:
+    """Cut the middle out of a text that is too long, and say so in its place."""
     if len(text) <= longest:
         return text
     half = longest // 2
@@ -78,16 +78,14 @@ def inline(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(shorten(text, 4_000))))
 
 
-def code(source: str) -> Markup:
-    return _code(shorten(source))
-
-
 def image(uri: str, label: str = "") -> Markup:
-    """Pages load nothing, so a picture that is not in the notebook itself is named instead."""
+    """Show a picture that the notebook holds. Any other is only named, since pages load nothing."""
     if uri.startswith(_IMAGE_TYPES) and '"' not in uri:
         return Markup(f'<img alt="{escape(label or "Image")}" src="{uri}">')
-    named = " ".join(filter(None, (label, f"({uri[:200]})" if uri else "")))
-    return Markup(f'<span class="absent">Image not in the notebook: {escape(named)}</span>')
+    name = label
+    if uri:
+        name = f"{label} ({uri[:200]})".lstrip()
+    return Markup(f'<span class="absent">Image not in the notebook: {escape(name)}</span>')
 
 
 def markdown(text: str, attachments: Mapping[str, str] | None = None) -> Markup:
@@ -99,7 +97,7 @@ def html(text: str) -> Markup:
 
 
 def _with_images(convert: Callable[[str], str], text: str, attachments: Mapping[str, str]) -> Markup:
-    """Keeps the bytes of pictures away from the parsers, their limits and the caches."""
+    """Convert text with its pictures lifted out, to keep their bytes from the parsers, limits and caches."""
     images = {f"attachment:{name}": uri for name, uri in attachments.items()}
 
     def lift(match: re.Match[str]) -> str:
@@ -108,7 +106,7 @@ def _with_images(convert: Callable[[str], str], text: str, attachments: Mapping[
         return name
 
     def place(match: re.Match[str]) -> str:
-        attributes = {k: unescape(v) for k, v in re.findall(r'(\w+)="([^"]*)"', match[1])}
+        attributes = {name: unescape(value) for name, value in re.findall(r'(\w+)="([^"]*)"', match[1])}
         source = unquote(attributes.get("src", ""))
         # Each is placed once: a picture named a thousand times must not be copied a thousand times.
         return image(images.pop(source, source), attributes.get("alt", ""))
@@ -118,35 +116,28 @@ def _with_images(convert: Callable[[str], str], text: str, attachments: Mapping[
 
 
 @lru_cache(maxsize=512)
-def _code(source: str) -> Markup:
-    coloured = _PYTHON.sub(
-        lambda match: f'<span class="{match.lastgroup}">{match[0]}</span>', escape(source, quote=False)
-    )
-    return Markup(f'<pre class="code">{coloured}</pre>')
-
-
-@lru_cache(maxsize=512)
 def _markdown(text: str) -> str:
     if effort(text) > HEAVIEST:
         return plain(text)
-    formulas: list[str] = []
+    formulas: dict[str, str] = {}  # by the number in their slot
 
     def lift(match: re.Match[str]) -> str:
         if not match["formula"]:
             return match[0]
-        formulas.append(match[0])
-        return f"{_SLOT}{len(formulas) - 1}{_SLOT}"
+        number = str(len(formulas))
+        formulas[number] = match[0]
+        return f"{_SLOT}{number}{_SLOT}"
+
+    def place(slot: re.Match[str]) -> str:
+        # Each is placed once, since a student can spell a slot with character references.
+        formula = formulas.pop(slot[1], None)
+        return maths.render(formula) if formula else ""
 
     lifted = _CODE_OR_FORMULA.sub(lift, text.replace(_SLOT, ""))
     cleaned = _clean(_parser().render(lifted))
     if cleaned is None:
         return plain(text)
-    unplaced = {str(number): formula for number, formula in enumerate(formulas)}
-    return re.sub(
-        rf"{_SLOT}(\d+){_SLOT}",
-        lambda slot: maths.render(unplaced.pop(slot[1])) if slot[1] in unplaced else "",
-        cleaned,
-    )
+    return re.sub(rf"{_SLOT}(\d+){_SLOT}", place, cleaned)
 
 
 @lru_cache(maxsize=256)
@@ -159,15 +150,21 @@ def _html(text: str) -> str:
 
 
 def _clean(text: str) -> str | None:
-    """None if parsing could be slow: it is quadratic in depth, and reopens unclosed tags at each block."""
+    """Strip HTML of all that is unsafe. Gives None if that could be slow, or if the result is bloated.
+
+    Parsing is quadratic in depth, and reopens unclosed tags at each block.
+    """
     tags = text.count("<")
-    if tags > 5_000 or tags * len(_REOPENED.findall(text)) > 20_000:
+    if tags > MOST_TAGS or tags * len(_REOPENED.findall(text)) > MOST_REOPENINGS:
         return None
     cleaned = _cleaner().clean(text)
-    return cleaned if len(cleaned) < 10 * len(text) + 1000 else None
+    if len(cleaned) >= 10 * len(text) + 1000:
+        return None
+    return cleaned
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:
+    """The value that an attribute keeps, or None to drop it."""
     # Images and formulas are put in after cleaning, and must never land inside an attribute.
     if "<" in value or ">" in value or _SLOT in value:
         return None
@@ -206,6 +203,13 @@ def _parser() -> "MarkdownIt":
 
 
 def _tag_or_words(text: str) -> str:
-    """Markdown finds a tag in "if a<b and c>d", and cleaning it away would hide words from a marker."""
+    """Keep a tag or comment, and escape what only looks like one.
+
+    Markdown finds a tag in "if a<b and c>d", and cleaning it away would hide words from a marker.
+    """
+    if text.startswith("<!--"):
+        return text
     tag = re.match(r"</?(\w+)(?:\s*/?>|[^=]*=)", text)
-    return text if text.startswith("<!--") or (tag and tag[1].lower() in _TAGS) else escape(text)
+    if tag and tag[1].lower() in _TAGS:
+        return text
+    return escape(text)

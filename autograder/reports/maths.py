@@ -34,8 +34,7 @@ def render(formula: str) -> str:
     as_typed = f'<code class="tex">{escape(formula)}</code>'
     if _MACRO.search(formula):
         return as_typed
-    latex = formula[3:-3] if formula.startswith("\\\\") else re.sub(r"^\$\$?|\$\$?$", "", formula)
-    latex = _ALIGNED.sub(r"\1{align*}", _WRAPPER.sub("", latex))
+    latex = _ALIGNED.sub(r"\1{align*}", _WRAPPER.sub("", _without_delimiters(formula)))
     display = "block" if formula.startswith(("$$", "\\begin", "\\\\[")) else "inline"
     try:
         return _serialise(convert_to_element(latex, display=display))
@@ -43,8 +42,17 @@ def render(formula: str) -> str:
         return as_typed
 
 
+def _without_delimiters(formula: str) -> str:
+    if formula.startswith((r"\\(", r"\\[")):
+        return formula[3:-3]
+    return re.sub(r"^\$\$?|\$\$?$", "", formula)
+
+
 def _serialise(node: Element) -> str:
-    """The converter's own output leaves `\\text{<b>}` unescaped and passes on `\\href` and `\\style`."""
-    attributes = "".join(f' {k}="{escape(v)}"' for k, v in node.attrib.items() if k in _ATTRIBUTES)
-    text = unescape(node.text or "")
-    return f"<{node.tag}{attributes}>{escape(text)}{''.join(map(_serialise, node))}</{node.tag}>"
+    """Write MathML safely. The converter's own output leaves `\\text{<b>}` as it is, and keeps `\\href`."""
+    attributes = "".join(
+        f' {name}="{escape(value)}"' for name, value in node.attrib.items() if name in _ATTRIBUTES
+    )
+    text = escape(unescape(node.text or ""))
+    children = "".join(map(_serialise, node))
+    return f"<{node.tag}{attributes}>{text}{children}</{node.tag}>"

@@ -3,6 +3,8 @@
 Work is reduced to fingerprints: hashes of short runs of tokens, with the student's own names, comments and
 layout taken out. Fingerprints found in the handout or in many students' work are dropped, so each of the rest
 joins only a few students, and the cost grows with the class instead of with its pairs.
+
+Code is split by two regular expressions, not by Pygments, which would make the report several times slower.
 """
 
 import builtins
@@ -14,23 +16,34 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, compress
+from typing import NamedTuple
 from zlib import crc32
-
-from autograder.reports.markup import PYTHON_STRING
 
 LONGEST = 60_000  # characters compared of one student's work
 SHARE = 0.6  # of the shorter one's uncommon fingerprints
+BUCKETS = 251
 
 _KEPT = frozenset(keyword.kwlist)
 _CALLS = frozenset(f"{name}(" for name in dir(builtins))
-_REMARK_OR_STRING = re.compile(rf"#.*|{PYTHON_STRING}")
+_COMMENT_OR_STRING = re.compile(
+    r"""
+      \#.*
+    | "{3} [\s\S]*? (?:"{3}|\Z)
+    | '{3} [\s\S]*? (?:'{3}|\Z)
+    | " (?:\\.|[^"\\\n])* "?
+    | ' (?:\\.|[^'\\\n])* '?
+    """,
+    re.VERBOSE,
+)
 _TOKEN = re.compile(r"\.?\w+\(?|\S")
 
-Line = tuple[int, ...]
+Line = tuple[int, ...]  # the hashes of its tokens
 
 
 @dataclass(frozen=True)
 class Kind:
+    """How code, or prose, is compared."""
+
     code: bool
     run: int  # tokens in a fingerprint
     one_in: int  # code is long, so a fixed sample of its fingerprints stands for all
@@ -48,7 +61,22 @@ class Match:
 
     students: tuple[int, ...]
     share: float
-    shared: int
+    shared: int  # fingerprints
+
+
+class Piece(NamedTuple):
+    """A line of code or a word of prose, and whether the other student has it too."""
+
+    text: str
+    shared: bool
+
+
+class _Bucket:
+    """Some of the class's fingerprints, each beside its owner. One dict of them all takes far more memory."""
+
+    def __init__(self) -> None:
+        self.fingerprints = array("q")
+        self.students = array("I")
 
 
 class Index:
@@ -59,108 +87,124 @@ class Index:
         lines = [line for text in starter for line in self._lines(text)]
         self._starter_lines = set(lines)
         self._starter = set(self._runs(chain.from_iterable(lines)))
-        self._first: dict[int, int] = {}
+        self._first: dict[int, int] = {}  # a hash of some work -> the first student with it
         self._copies: dict[int, list[int]] = {}  # the first student with some work -> all who have it
-        # (fingerprints, whose), tallied a bucket at a time: one dict of them all takes far more memory.
-        self._buckets = [(array("q"), array("I")) for _ in range(251)]
+        self._buckets = [_Bucket() for _ in range(BUCKETS)]
 
     def add(self, student: int, text: str) -> None:
-        prints = self._fingerprints(text)
-        if len(prints) < self.kind.least:
+        fingerprints = self._fingerprints(text)
+        if len(fingerprints) < self.kind.least:
             return
-        first = self._first.setdefault(hash(prints), student)
+        first = self._first.setdefault(hash(fingerprints), student)
         self._copies.setdefault(first, []).append(student)
         if first == student:
-            for fingerprint in prints:
-                fingerprints, students = self._buckets[fingerprint % len(self._buckets)]
-                fingerprints.append(fingerprint)
-                students.append(student)
+            for fingerprint in fingerprints:
+                bucket = self._buckets[fingerprint % BUCKETS]
+                bucket.fingerprints.append(fingerprint)
+                bucket.students.append(student)
 
     def matches(self) -> list[Match]:
-        """Most alike first."""
-        many = min(10, max(3, len(self._copies) // 5))
-        uncommon, partners = self._tally(many)
-        found = [
-            Match(tuple(students), 1.0, uncommon[first])
-            for first, students in self._copies.items()
-            if len(students) > 1 and uncommon[first] >= self._enough(len(students), many)
-        ]
-        for a, b, shared in _overlaps(partners, self.kind.least):
-            share = shared / min(uncommon[a], uncommon[b])
-            size = len(self._copies[a]) + len(self._copies[b])
-            if shared >= self.kind.plenty or (share >= SHARE and shared >= self._enough(size, many)):
-                found.append(Match((a, b), share, shared))
+        """The groups with the same work and the pairs with similar work, most alike first."""
+        uncommon, partners = self._tally()
+        found = []
+        for first, students in self._copies.items():
+            if len(students) > 1 and uncommon[first] >= self._enough(len(students)):
+                found.append(Match(tuple(students), 1.0, uncommon[first]))
+        for one, other, shared in _overlaps(partners, self.kind.least):
+            share = shared / min(uncommon[one], uncommon[other])
+            group_size = len(self._copies[one]) + len(self._copies[other])
+            mostly_alike = share >= SHARE and shared >= self._enough(group_size)
+            if mostly_alike or shared >= self.kind.plenty:
+                found.append(Match((one, other), share, shared))
         return sorted(found, key=lambda match: (-match.share * match.shared, match.students))
 
-    def compare(self, text: str, other: str) -> list[tuple[str, bool]]:
-        """The lines of `text` (of prose, its words), and whether `other` shares each."""
-        theirs = set(self._runs(self._own_tokens(other)))
+    def compare(self, text: str, other: str) -> list[Piece]:
+        """Split `text` into pieces. A piece is shared if `other` has most of its tokens."""
         if self.kind.code:
-            pieces = text[:LONGEST].split("\n")
+            texts = text[:LONGEST].split("\n")
             lines = [() if line in self._starter_lines else line for line in self._lines(text)]
         else:
-            pieces = text[:LONGEST].split()
-            lines = [_words(word) for word in pieces]
-        matched: set[int] = set()
-        for start, fingerprint in enumerate(self._runs(chain.from_iterable(lines))):
-            if fingerprint in theirs and fingerprint not in self._starter:
-                matched.update(range(start, start + self.kind.run))
-        marked, start = [], 0
-        for piece, line in zip(pieces, lines, strict=True):
-            marked.append((piece, 2 * len(matched.intersection(range(start, start + len(line)))) > len(line)))
+            texts = text[:LONGEST].split()
+            lines = [_words(word) for word in texts]
+        matched = self._shared_positions(chain.from_iterable(lines), other)
+        pieces = []
+        start = 0
+        for piece, line in zip(texts, lines, strict=True):
+            shared_tokens = matched.intersection(range(start, start + len(line)))
+            pieces.append(Piece(piece, shared=len(shared_tokens) > len(line) / 2))
             start += len(line)
-        return marked
+        return pieces
 
-    def _tally(self, many: int) -> tuple[Counter[int], Mapping[int, Iterable[int]]]:
+    def _shared_positions(self, tokens: Iterable[int], other: str) -> set[int]:
+        """The positions of the tokens that are in a run which `other` has and the handout has not."""
+        theirs = set(self._runs(self._own_tokens(other))) - self._starter
+        positions: set[int] = set()
+        for start, fingerprint in enumerate(self._runs(tokens)):
+            if fingerprint in theirs:
+                positions.update(range(start, start + self.kind.run))
+        return positions
+
+    def _tally(self) -> tuple[Counter[int], Mapping[int, Iterable[int]]]:
         """How many uncommon fingerprints each student has, and the earlier students who have each of them."""
+        few = self._few()
         uncommon: Counter[int] = Counter()
         partners = {student: array("I") for student in self._copies}
-        for fingerprints, students in self._buckets:
-            counts = Counter(fingerprints)
-            uncommon.update(compress(students, [counts[each] <= many for each in fingerprints]))
+        for bucket in self._buckets:
+            counts = Counter(bucket.fingerprints)
+            is_uncommon = [counts[fingerprint] <= few for fingerprint in bucket.fingerprints]
+            uncommon.update(compress(bucket.students, is_uncommon))
             earlier: dict[int, tuple[int, ...]] = {}
-            for fingerprint, student in zip(fingerprints, students, strict=True):
-                if 1 < counts[fingerprint] <= many:
+            for fingerprint, student in zip(bucket.fingerprints, bucket.students, strict=True):
+                if 1 < counts[fingerprint] <= few:
                     others = earlier.get(fingerprint, ())
                     partners[student].extend(others)
                     earlier[fingerprint] = (*others, student)
         return uncommon, partners
 
-    def _enough(self, students: int, many: int) -> int:
-        """What many students share is the obvious answer, unless it is long."""
-        return self.kind.least if students <= many else self.kind.plenty
+    def _few(self) -> int:
+        """How many students may share a thing before it is common: a fifth of the class, from 3 to 10."""
+        return min(10, max(3, len(self._copies) // 5))
+
+    def _enough(self, group_size: int) -> int:
+        """The fingerprints that a group must share. What many share is the obvious answer, unless long."""
+        if group_size <= self._few():
+            return self.kind.least
+        return self.kind.plenty
 
     def _fingerprints(self, text: str) -> frozenset[int]:
         one_in = self.kind.one_in
-        return (
-            frozenset([run for run in self._runs(self._own_tokens(text)) if run % one_in == 0])
-            - self._starter
-        )
+        sample = [run for run in self._runs(self._own_tokens(text)) if run % one_in == 0]
+        return frozenset(sample) - self._starter
 
     def _own_tokens(self, text: str) -> Iterable[int]:
         return chain.from_iterable(line for line in self._lines(text) if line not in self._starter_lines)
 
     def _runs(self, tokens: Iterable[int]) -> Iterator[int]:
-        # Unlike that of a string, the hash of a tuple of integers is the same in every process.
+        """Hash each run of tokens. Unlike a string's, an integer tuple's hash is the same in any process."""
         row = list(tokens)
-        return map(hash, zip(*(row[start:] for start in range(self.kind.run)), strict=False))
+        shifted = [row[start:] for start in range(self.kind.run)]
+        return map(hash, zip(*shifted, strict=False))
 
     def _lines(self, text: str) -> Sequence[Line]:
         if not self.kind.code:
             return [_words(line) for line in text[:LONGEST].split("\n")]
-        return [_tokens(line) for line in _REMARK_OR_STRING.sub(_blank, text[:LONGEST]).split("\n")]
+        return [_tokens(line) for line in _COMMENT_OR_STRING.sub(_blank, text[:LONGEST]).split("\n")]
 
 
 def _overlaps(partners: Mapping[int, Iterable[int]], least: int) -> Iterator[tuple[int, int, int]]:
     """Each pair that shares enough fingerprints. One student at a time, to hold no table of pairs."""
     for student, others in partners.items():
-        yield from ((other, student, shared) for other, shared in Counter(others).items() if shared >= least)
+        for other, shared in Counter(others).items():
+            if shared >= least:
+                yield other, student, shared
 
 
 def _blank(match: re.Match[str]) -> str:
     """A short string becomes one token. Comments and docstrings become nothing, but keep their lines."""
     text = match[0]
-    return "\n" * text.count("\n") if text.startswith(("#", '"""', "'''")) else '"'
+    if text.startswith(("#", '"""', "'''")):
+        return "\n" * text.count("\n")
+    return '"'
 
 
 @lru_cache(maxsize=8192)
@@ -170,7 +214,7 @@ def _tokens(line: str) -> Line:
 
 @lru_cache(maxsize=8192)
 def _token(token: str) -> int:
-    """Any name that the student was free to choose is the same token."""
+    """Hash a token. All names that the student was free to choose get the same hash."""
     name = token.removesuffix("(")
     if name.isidentifier() and name not in _KEPT and token not in _CALLS:
         token = "name" + token[len(name) :]
@@ -178,4 +222,5 @@ def _token(token: str) -> int:
 
 
 def _words(text: str) -> Line:
-    return tuple(map(crc32, map(str.encode, re.findall(r"\w+", text.casefold()))))
+    words = re.findall(r"\w+", text.casefold())
+    return tuple([crc32(word.encode()) for word in words])

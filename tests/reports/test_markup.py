@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from autograder import course
 from autograder.formats import native
 from autograder.model import Cell, Notebook, Output
-from autograder.reports import markup, notebook
+from autograder.reports import highlight, markup, notebook
 from tests.reports.samples import PIXEL, SCRIPTS
 
 
@@ -50,13 +50,6 @@ def test_a_large_pasted_picture_does_not_count_as_text():
 
 def test_a_picture_named_many_times_is_copied_once():
     assert markup.markdown("![](attachment:a) " * 100, {"a": PIXEL}).count(PIXEL) == 1
-
-
-def test_code_is_coloured_and_unchanged():
-    source = "def f(x):  # it's <b>\n    return 'a # b' if x < 1 else 2"
-    shown = markup.code(source)
-    assert "<span class=\"string\">'a # b'</span>" in shown and '<span class="keyword">def</span>' in shown
-    assert shown.striptags() == " ".join(source.split())
 
 
 def test_colours_in_a_traceback_are_dropped():
@@ -102,13 +95,25 @@ PIECES = [
     "<img alt=",
     "![a](",
 ]
+CODE = highlight.coloured, highlight.uncoloured
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).map("".join))
 def test_any_text_is_rendered_and_inert(text):
-    for render in markup.markdown, markup.html, markup.code, markup.plain, markup.inline, markup.image:
+    for render in markup.markdown, markup.html, markup.plain, markup.inline, markup.image, *CODE:
         Audit().feed(render(text))
+
+
+def test_a_name_leads_to_the_last_cell_that_defines_it_and_not_to_a_method_or_a_comparison():
+    sources = [
+        "def predict(x):\n    pass",
+        "def predict(x):\n    return x\nbest = 3",
+        "class Model:\n    def predict(self):\n        pass",
+        "best == 3",
+    ]
+    notebooks = [Notebook("a", tuple(Cell("code", source) for source in sources))]
+    assert notebook.definitions(notebooks) == {"predict": "cell-1-2", "best": "cell-1-2", "Model": "cell-1-3"}
 
 
 def test_the_self_checks_machinery_is_folded_away_and_a_students_code_is_not():

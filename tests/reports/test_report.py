@@ -1,10 +1,11 @@
 import re
+from dataclasses import replace
 
 from markupsafe import Markup
 
 from autograder import gradebook
 from autograder.gradebook import Gradebook
-from autograder.model import Cell, Submission
+from autograder.model import Cell, Scale, Submission
 from autograder.reports.publish import publish
 from tests.reports.samples import LAB, WRONG, hand_in
 from tests.reports.test_similarity import disguise, program
@@ -39,6 +40,15 @@ def test_describes_the_class(tmp_path):
     assert "A check divided by zero." in report["look"] and "It is a PDF." in report["look"]
     assert "100% of the uncommon code s1 , s2" in words(report["alike"]) and "s3" not in report["alike"]
     assert "<mark>v0 = " in report["alike"] and "<mark>value_0=" in report["alike"]
+
+
+def test_scores_are_shown_on_the_scale_of_the_total(tmp_path):
+    with Gradebook(tmp_path) as book:
+        book.register(replace(LAB, scale=Scale(out_of=70)))
+        hand_in(book, "s1")
+        report = sections(book)
+    assert "Mean 20 / 70" in words(report["top"])
+    assert "from the lowest: 0, 0, 1, 0, 0, 0, 0, 0, 0, 0" in report["scores"]
 
 
 def test_a_team_does_not_look_like_itself(tmp_path):
