@@ -13,10 +13,12 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from autograder.errors import UserError
+from autograder.files.text import decode
 
 MAX_MB = 50
 SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_TEXT = re.compile("[\0\x81\x8d\x8f\x90\x9d]")  # what is left of a file in some other encoding
 csv.field_size_limit(MAX_MB << 20)  # Moodle puts a student's whole online text in one cell
 _DATE_FORM = "write it like 2026-03-02 17:00"
 
@@ -104,7 +106,7 @@ def _text(path: Path) -> str:
     if data.startswith(_WORKBOOKS):
         raise UserError(f"{path} is a workbook or a zip. Save the sheet as CSV and give that file.")
     text = decode(data)
-    if data and not text:
+    if _NOT_TEXT.search(text):
         raise UserError(f'{path} is not text in a known encoding. Save it as "CSV UTF-8".')
     return re.sub(r"\Asep=.(?=[\r\n])", "", text)  # a hint that Excel reads and some exports write
 
@@ -129,15 +131,6 @@ def _split(text: str, separator: str) -> _Reading:
     except csv.Error:
         return _Reading(separator, rows, line)
     return _Reading(separator, rows)
-
-
-def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows text, or "" if it is none of them."""
-    from charset_normalizer import from_bytes
-
-    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100.0)
-    # Nearly any bytes are Windows text, and its score can beat UTF-8's on a list of names in mixed scripts.
-    return str(min(readings, key=lambda reading: reading.encoding == "cp1252", default=""))
 
 
 @lru_cache(maxsize=1024)

@@ -16,7 +16,20 @@ from autograder.intake.layout import MAX_CLASS_FILES, Bundle, Layout
 from autograder.model import Assignment, Roster, Submission
 from autograder.notebooks import read as notebook
 
-__all__ = ["collect", "notebook", "receive"]
+__all__ = ["LAYOUTS", "Found", "collect", "notebook", "receive"]
+
+LAYOUTS = ("canvas", "moodle", "blackboard", "brightspace", "files", "folders", "sections", "student")
+
+
+class Found(Iterator[Submission]):
+    """The submissions under one path, each read only when it is asked for."""
+
+    def __init__(self, layout: str, submissions: Iterator[Submission]) -> None:
+        self.layout = layout  # a phrase, such as "a folder for each student"
+        self._submissions = submissions
+
+    def __next__(self) -> Submission:
+        return next(self._submissions)
 
 
 def collect(
@@ -24,25 +37,28 @@ def collect(
     assignments: Sequence[Assignment],
     roster: Roster | None = None,
     others: Collection[str] = (),
-) -> Iterator[Submission]:
+    layout: str | None = None,
+) -> Found:
     """The submissions under `path`, each read only when it is asked for.
 
     The `roster` settles doubtful names. `others` names the course's other assignments,
     whose folders are skipped and not taken for students.
     """
+    if layout is not None and layout not in LAYOUTS:
+        raise UserError(f'There is no layout "{layout}". Give --layout one of: {", ".join(LAYOUTS)}.')
     names = [name for a in assignments for name in (a.name, *(stem(handout.name) for handout in a.handouts))]
-    layout = Layout([*names, *others], [id for person in (roster or Roster()).people for id in person.ids])
+    laid_out = Layout([*names, *others], [id for person in (roster or Roster()).people for id in person.ids])
     try:
-        _lay_out(Path(os.path.abspath(path)), layout)
+        _lay_out(Path(os.path.abspath(path)), laid_out)
     except FileNotFoundError:
         raise UserError(f"There is no file or folder {path}. Check the path.") from None
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     except notebook.Unreadable as cause:
         raise UserError(f"{cause} Download it again, or unpack it and give the folder.") from None
-    if not layout.has_work():
+    if not laid_out.has_work():
         raise UserError(f"There are no notebooks in {path}. Give a notebook, a folder of them or a zip.")
-    return iter(Batch(layout, assignments, others))
+    return Found("a file or a folder for each student", iter(Batch(laid_out, assignments, others)))
 
 
 def receive(student: str, files: Mapping[str, bytes], assignment: Assignment) -> Submission:

@@ -5,6 +5,7 @@ import json
 import re
 from typing import Any, Literal
 
+from autograder.files.text import decode
 from autograder.model import Cell, Notebook, Output
 
 MAX_MB = 50
@@ -43,7 +44,7 @@ def read(name: str, data: bytes) -> Notebook:
     name = clean(name)
     if len(data) > MAX_MB << 20:
         raise Unreadable(f"{name} is over the limit of {MAX_MB} MB for a notebook. Clear its outputs.")
-    text = data.decode(json.detect_encoding(data), errors="replace").lstrip()
+    text = decode(data).lstrip()
     if not text:
         raise Unreadable(f"{name} is empty.")
     if len(text) > _MAX_CONTAINERS and text.count("[") + text.count("{") > _MAX_CONTAINERS:

@@ -39,6 +39,7 @@ def test_every_way_of_saving_gives_the_same_table(tmp_path, saved):
         ("", "no rows"),
         ("a,b\n1,2", "no header row"),
         (b"PK\x03\x04", "Save the sheet as CSV"),
+        ("id,name\ns1,Åsa".encode("mac-roman"), "not text in a known encoding"),
         ("id,days\n\ns1,1,5", "line 3: more cells than headings"),
         ('id,name\ns1,"One\ns2,Two\n', "line 2: a quote"),
     ],
@@ -76,11 +77,6 @@ def test_a_doubtful_date_is_refused_with_its_line_and_value(tmp_path, typed):
     table = read(tmp_path, f"Title\nid,due\ns1,{typed}")
     with pytest.raises(UserError, match=f'list.csv, line 3: "{typed}"'):
         table.moment(table.rows[0], 1)
-
-
-def test_utf8_in_mixed_scripts_is_not_taken_for_windows_text():
-    text = "id,name\ns1,苛敬根玖苛敬根玖\ns2,Föur\n"
-    assert tables.decode(text.encode()) == text
 
 
 def test_numbers():
