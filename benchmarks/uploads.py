@@ -15,7 +15,7 @@ from requests import Request
 
 from autograder import course, gradebook
 from autograder.formats import native
-from tests.lti.pair import Browser, eventually, paired
+from tests.web.pair import Browser, eventually, paired
 
 
 def main() -> None:

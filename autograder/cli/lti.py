@@ -31,24 +31,25 @@ def lti(
     allow_unconfined: options.AllowUnconfined = False,
 ) -> None:
     """Run the LTI 1.3 tool: students upload inside the LMS, and marks go back to it."""
-    import logging
     from dataclasses import replace
-    from functools import partial
     from importlib.util import find_spec
 
     if not find_spec("pylti1p3"):
         raise UserError('LTI is an optional extra. In the checkout, run: .venv/bin/pip install ".[lti]"')
-    from autograder.grading.engine import Engine
-    from autograder.lti import server, settings
+    from autograder.grading.loop import Options
+    from autograder.lms.lti import settings
+    from autograder.web.lti import site
+    from autograder.web.lti.tool import Tool
 
-    config, folder = settings.read(settings_file), (out / "lti").resolve()
+    config = settings.read(settings_file)
+    root = (out / "lti").resolve()
     found = options.assignments(course, assignment, nbgrader, otter, python)
-    assignments = {each.name: replace(each, private=(*each.private, folder)) for each in found}
-    engine = partial(Engine, jobs=jobs, allow_unconfined=allow_unconfined)
-    engine(found[0])  # refuses now, not at the first upload, if this machine cannot confine
-    web = server.start(config, folder, assignments, engine, listen, handouts=not (nbgrader or otter))
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a queue is usual before a deadline
-    say(f"Listening on {listen}, with results in {folder}. Ctrl-C stops it.")
-    say(f"Login: {config.url}/login   Launch and deep linking: {config.url}/launch   Keys: {config.url}/jwks")
-    web.run()
+    offered = {each.name: replace(each, private=(*each.private, root)) for each in found}
+    tool = Tool(config, root, offered, has_handouts=not (nbgrader or otter))
+
+    def ready() -> None:
+        say(f"Listening on {listen}, with results in {root}. Ctrl-C stops it.")
+        url = config.url
+        say(f"Login: {url}/login   Launch and deep linking: {url}/launch   Keys: {url}/jwks")
+
+    site.serve(tool, Options(jobs=jobs, allow_unconfined=allow_unconfined, stay_warm=True), listen, ready)

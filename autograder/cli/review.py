@@ -23,7 +23,7 @@ def serve(
     """Mark written answers, override marks and settle odd cases, in your browser."""
     import webbrowser
 
-    from autograder.review import server
+    from autograder.web.marking import site
 
     def ready(link: str) -> None:
         say(f"Marking page: {link}")
@@ -31,5 +31,5 @@ def serve(
         if browser and sys.stdout.isatty():
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
-    server.serve(out, assignment, port, anonymous, ready)
+    site.serve(out, assignment, port, anonymous=anonymous, ready=ready)
     say(f"Every mark is in {out}: grades.csv, the feedback and the report are up to date.")

@@ -1,1 +1,0 @@
-"""The marking page: a small server on loopback, over the gradebook."""
