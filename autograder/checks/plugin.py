@@ -53,6 +53,7 @@ def _set_up(folder: Path, config: pytest.Config) -> Bench:
     from autograder.checks.answers import Reference
     from autograder.formats.native.plan import plan
     from autograder.sandbox import launcher, parent, session
+    from autograder.sandbox.setup import Setup
 
     os.environ.setdefault("MPLBACKEND", "agg")
     assignment = native.assignment(course.read(folder))
@@ -63,8 +64,9 @@ def _set_up(folder: Path, config: pytest.Config) -> Bench:
         submission, *others = intake.collect(config.invocation_params.dir / path, [assignment])
         if others or submission.unreadable:
             raise UserError(f"{path}: {submission.unreadable or 'give one notebook.'}")
-        (station,) = bench.stack.enter_context(parent.warm_parent(assignment, 1))
-        starter = bench.stack.enter_context(contextlib.closing(launcher.Launcher(station, assignment)))
+        setup = Setup.of(assignment)
+        (station,) = bench.stack.enter_context(parent.warm_parent(setup, 1))
+        starter = bench.stack.enter_context(contextlib.closing(launcher.Launcher(station, setup)))
         steps = plan(submission.notebooks[0], assignment).steps
         bench.session = bench.stack.enter_context(
             session.Session(starter, steps, submission.files | assignment.files)

@@ -16,15 +16,16 @@ def doctor() -> None:
     from autograder.sandbox import landlock, parent, seccomp
     from autograder.sandbox.doctor import examine
 
-    version = landlock.version()
     say(f"{platform.system()} {platform.release()}, Python {platform.python_version()}")
-    say(f"Landlock: {f'using version {version}' if version else 'no'}")
+    version = landlock.version()
+    say(f"Landlock: using version {version}" if version else "Landlock: no")
     say(f"seccomp: {'yes' if seccomp.available() else 'no'}")
     findings = examine()
     if not findings.works:
         raise UserError("Even harmless code fails in the sandbox here, so nothing can be graded.")
     for attempt, stopped in findings.stopped.items():
-        say(f"  {'stopped' if stopped else 'NOT STOPPED':12} {attempt}")
+        verdict = "stopped" if stopped else "NOT STOPPED"
+        say(f"  {verdict:12} {attempt}")
     parent.require_confinement()
     if not all(findings.stopped.values()):
         raise UserError("Students' code would not be fully confined on this machine.")

@@ -20,6 +20,7 @@ from autograder.errors import UserError
 from autograder.model import Assignment, MarkOptions, Result, Submission
 from autograder.sandbox import parent
 from autograder.sandbox.parent import Station
+from autograder.sandbox.setup import Setup
 
 K = TypeVar("K")
 AS_USUAL = MarkOptions()
@@ -47,7 +48,7 @@ class Engine:
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
-            stations = stack.enter_context(parent.warm_parent(self.assignment, self.jobs))
+            stations = stack.enter_context(parent.warm_parent(Setup.of(self.assignment), self.jobs))
             self._idle = stack.enter_context(_host(self.assignment, stations))
             self._stack = stack.pop_all()
         return self

@@ -17,6 +17,7 @@ from autograder.errors import UserError
 from autograder.model import Assignment, Limits, Marker, MarkOptions, Result, Submission
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.parent import Station
+from autograder.sandbox.setup import Setup
 
 MEGABYTE = 1 << 20
 
@@ -67,7 +68,7 @@ def _check(jobs: Connection, station: Station, assignment: Assignment, mark: Mar
     """Answer each submission with its result, or with the fault in the set-up that stops all grading."""
     _limit_memory(assignment.limits)
     try:
-        launcher = Launcher(station, assignment)
+        launcher = Launcher(station, Setup.of(assignment))
     except UserError as fault:
         while True:
             jobs.recv()

@@ -9,7 +9,14 @@ from typing import Any
 from autograder.sandbox.inside.wire import HEADER, MOST_BYTES, MOST_DEPTH, MOST_ITEMS, MOST_KEYS, MOST_TREE
 
 DTYPE = re.compile(r"\|[biu]1|<[iuf][248]|<f16|<c(8|16)|<[mM]8\[(D|h|m|s|ms|us|ns)\]")
-ARRAY_COST, TABLE_COST = 20, 500  # in items, by what each takes to build
+MOST_DIMENSIONS = 8
+MOST_COLLISIONS = 100  # among the hashes of one set's or dict's keys
+# In items, by what each takes to build.
+ARRAY_COST = 20
+COLUMN_COST = 100
+TABLE_COST = 500
+
+MakeHandle = Callable[[int, str], object]  # from an object's number and the name of its type
 
 
 class Garbled(Exception):
@@ -24,18 +31,26 @@ def length(header: bytes | bytearray) -> int:
     return HEADER.size + tree + blob
 
 
-def decode(message: bytes, handle: Callable[[int, str], object]) -> Any:
+def decode(message: bytes, make_handle: MakeHandle) -> Any:
+    """Read a message's value. Whatever goes wrong is raised as Garbled, with none of the message's text."""
     try:
-        end = HEADER.size + HEADER.unpack_from(message)[0]
-        return _Reader(memoryview(message)[end:], handle).node(json.loads(message[HEADER.size : end]), 0)
+        tree_size, _ = HEADER.unpack_from(message)
+        end = HEADER.size + tree_size
+        tree = json.loads(message[HEADER.size : end])
+        return _Reader(memoryview(message)[end:], make_handle).node(tree, 0)
     except Exception as error:
         raise Garbled(type(error).__name__) from None
 
 
 class _Reader:
-    def __init__(self, blob: memoryview, handle: Callable[[int, str], object]) -> None:
-        self.blob, self.handle = blob, handle
-        self.items, self.keys, self.read = 0, 0, 0
+    """Builds a value from its tree, counting the cost so that a small message cannot take long."""
+
+    def __init__(self, blob: memoryview, make_handle: MakeHandle) -> None:
+        self._blob = blob
+        self._make_handle = make_handle
+        self._items_built = 0
+        self._keys_built = 0
+        self._bytes_read = 0
 
     def node(self, tree: Any, depth: int) -> Any:
         self._charge(items=1)
@@ -44,7 +59,7 @@ class _Reader:
         match tree:
             case None | int() | float():
                 return tree
-            case str():
+            case str():  # which JSON lets hold half of a surrogate pair
                 return tree if tree.isascii() else tree.encode(errors="replace").decode()
             case ["list", list(items)]:
                 return self._each(items, depth)
@@ -54,14 +69,20 @@ class _Reader:
                 return set(self._keys(items, depth))
             case ["dict", list(keys), list(values)]:
                 return dict(zip(self._keys(keys, depth), self._each(values, depth), strict=True))
+        return self._special_node(tree, depth)
+
+    def _special_node(self, tree: Any, depth: int) -> Any:
+        match tree:
             case ["bytes", int(start), int(size)]:
                 return bytes(self._slice(start, size))
             case ["handle", int(number), str(kind)]:
-                return self.handle(number, self.node(kind[:80], depth))
+                return self._make_handle(number, self.node(kind[:80], depth))
             case ["..."]:
                 return ...
-            case ["series" | "frame", *_]:
-                return self._table(tree, depth)
+            case ["series", data, index, name]:
+                return self._series(data, index, name, depth)
+            case ["frame", columns, index, header]:
+                return self._frame(columns, index, header, depth)
         return self._array(tree, depth)
 
     def _array(self, tree: Any, depth: int) -> Any:
@@ -75,29 +96,36 @@ class _Reader:
                 flat = np.fromiter(self._each(items, depth), object, len(items))
             case _:
                 raise ValueError
-        if len(shape) > 8 or not all(type(n) is int and n >= 0 for n in shape):
+        if len(shape) > MOST_DIMENSIONS or not all(type(n) is int and n >= 0 for n in shape):
             raise ValueError
         if not flat.size:  # an empty array could claim any number of rows
             self._charge(items=math.prod(n for n in shape if n))
         return flat.reshape(shape)
 
-    def _table(self, tree: Any, depth: int) -> Any:
+    def _series(self, data: Any, index: Any, name: Any, depth: int) -> Any:
         import pandas as pd
 
-        def labels(values: Any, name: Any) -> Any:
-            return pd.Index(self._array(values, depth), name=self.node(name, depth + 1), tupleize_cols=False)
-
         self._charge(items=TABLE_COST)
-        kind, data, index, last = tree
-        if kind == "series":
-            return pd.Series(self._array(data, depth), labels(*index), name=self.node(last, depth + 1))
-        self._charge(items=len(data) * TABLE_COST // 5)
-        columns = [self._array(column, depth) for column in data]
-        if any(column.ndim != 1 for column in columns):
+        return pd.Series(
+            self._array(data, depth), self._labels(index, depth), name=self.node(name, depth + 1)
+        )
+
+    def _frame(self, columns: Any, index: Any, header: Any, depth: int) -> Any:
+        import pandas as pd
+
+        self._charge(items=TABLE_COST + len(columns) * COLUMN_COST)
+        arrays = [self._array(column, depth) for column in columns]
+        if any(array.ndim != 1 for array in arrays):
             raise ValueError
-        frame = pd.DataFrame(dict(enumerate(columns)), labels(*index))
-        frame.columns = labels(*last)
+        frame = pd.DataFrame(dict(enumerate(arrays)), self._labels(index, depth))
+        frame.columns = self._labels(header, depth)
         return frame
+
+    def _labels(self, tree: Any, depth: int) -> Any:
+        import pandas as pd
+
+        values, name = tree
+        return pd.Index(self._array(values, depth), name=self.node(name, depth + 1), tupleize_cols=False)
 
     def _each(self, items: list[Any], depth: int) -> list[Any]:
         return [self.node(item, depth + 1) for item in items]
@@ -105,19 +133,20 @@ class _Reader:
     def _keys(self, items: list[Any], depth: int) -> list[Any]:
         self._charge(keys=len(items))
         keys = [frozenset(key) if isinstance(key, set) else key for key in self._each(items, depth)]
-        if len(keys) - len({hash(key) for key in keys}) > 100:  # made to collide, to take quadratic time
+        collisions = len(keys) - len({hash(key) for key in keys})
+        if collisions > MOST_COLLISIONS:  # made to collide, to take quadratic time
             raise ValueError
         return keys
 
     def _slice(self, start: int, size: int) -> memoryview:
-        """Slices follow one another, so that a small message cannot repeat its bytes into a huge value."""
-        self.read += size
-        if start < 0 or size < 0 or self.read > len(self.blob):
+        """Take bytes from the blob, but no more in all than it holds, or repeats could make a huge value."""
+        self._bytes_read += size
+        if start < 0 or size < 0 or self._bytes_read > len(self._blob):
             raise ValueError
-        return self.blob[start : start + size]
+        return self._blob[start : start + size]
 
     def _charge(self, items: int = 0, keys: int = 0) -> None:
-        self.items += items
-        self.keys += keys
-        if self.items > MOST_ITEMS or self.keys > MOST_KEYS:
+        self._items_built += items
+        self._keys_built += keys
+        if self._items_built > MOST_ITEMS or self._keys_built > MOST_KEYS:
             raise ValueError

@@ -7,10 +7,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.model import Assignment, Limits
+from autograder.model import Limits
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.parent import warm_parent
-from autograder.sandbox.session import Session, Step
+from autograder.sandbox.session import Ran, Session, Step
+from autograder.sandbox.setup import Setup
 
 LIMITS = Limits(seconds=0.5, total_seconds=60, memory_mb=100, file_mb=1, processes=8)
 # Each runs to its end only if it was not stopped.
@@ -33,10 +34,11 @@ ATTEMPTS = {
 @dataclass(frozen=True)
 class Findings:
     works: bool  # does harmless code run at all?
-    stopped: dict[str, bool]
+    stopped: dict[str, bool]  # for each attempt
 
 
 def examine() -> Findings:
+    """Run a harmless cell and then each attempt, in a real sandbox."""
     os.environ["AUTOGRADER_DECOY"] = "1"
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as listener:
         decoy = Path(folder, "decoy")
@@ -47,21 +49,20 @@ def examine() -> Findings:
         harmless = (
             f"import os, socket, time\nfrom subprocess import Popen\n{known}\nopen('note', 'w').write('x')"
         )
-        assignment = Assignment(
-            name="doctor",
-            title="",
-            questions=(),
-            handouts=(),
-            version="",
-            source=decoy,
-            limits=LIMITS,
-        )
-        with (
-            warm_parent(assignment, 1) as (station,),
-            contextlib.closing(Launcher(station, assignment)) as launcher,
-            Session(
-                launcher, [Step(harmless, seconds=10), *map(Step, ATTEMPTS.values())], {}, strict=True
-            ) as session,
-        ):
-            first, *rest = (bool(ran.failure or ran.stopped) for ran in session.run())
-    return Findings(not first, dict(zip(ATTEMPTS, rest, strict=True)))
+        steps = [Step(harmless, seconds=10), *map(Step, ATTEMPTS.values())]
+        first, *rest = _run(steps, Setup(name="doctor", limits=LIMITS, private=(decoy,)))
+    stopped = {attempt: _failed(ran) for attempt, ran in zip(ATTEMPTS, rest, strict=True)}
+    return Findings(works=not _failed(first), stopped=stopped)
+
+
+def _run(steps: list[Step], setup: Setup) -> list[Ran]:
+    with (
+        warm_parent(setup, 1) as (station,),
+        contextlib.closing(Launcher(station, setup)) as launcher,
+        Session(launcher, steps, {}, strict=True) as session,
+    ):
+        return session.run()
+
+
+def _failed(ran: Ran) -> bool:
+    return ran.failure is not None or ran.stopped != ""

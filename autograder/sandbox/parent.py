@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import signal
 import site
 import socket
 import subprocess
@@ -13,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.model import Assignment
 from autograder.sandbox import landlock, scratch, seccomp
+from autograder.sandbox.setup import Setup
 
 # Loads `inside/` by its path and under another name, so that nothing else of ours is imported or needed.
 BOOTSTRAP = """
@@ -24,7 +25,11 @@ sys.modules["_sandbox"] = package = types.ModuleType("_sandbox")
 package.__path__ = [sys.argv.pop(1)]
 __import__("_sandbox.warm").warm.main()
 """
-ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")} | {
+ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "NUMEXPR_NUM_THREADS": "1",
     "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 runs in place, with the same results
 }
 PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -39,9 +44,12 @@ class Station:
 
 
 def require_confinement() -> None:
-    lacking = [
-        name for name, has in (("Landlock", landlock.version()), ("seccomp", seccomp.available())) if not has
-    ]
+    """Refuse to go on if this machine cannot confine students' code."""
+    lacking = []
+    if not landlock.version():
+        lacking.append("Landlock")
+    if not seccomp.available():
+        lacking.append("seccomp")
     if lacking:
         raise UserError(
             f"This machine offers no {' and no '.join(lacking)}, so students' code cannot be confined. "
@@ -51,34 +59,38 @@ def require_confinement() -> None:
 
 
 @contextlib.contextmanager
-def warm_parent(assignment: Assignment, stations: int) -> Iterator[list[Station]]:
-    """Gives stations at once, while the libraries still load. Closing a station ends its sandbox."""
+def warm_parent(setup: Setup, stations: int) -> Iterator[list[Station]]:
+    """Start the warm parent, and give its stations while it still loads. Closing one ends its sandbox."""
     with contextlib.ExitStack() as stack:
         folder = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
         stack.callback(scratch.remove, folder)
         folder.chmod(0o711)
         ours, theirs = zip(*(socket.socketpair() for _ in range(stations)), strict=True)
-        fds = [end.fileno() for end in theirs]
-        python = os.path.abspath(assignment.python or sys.executable)
-        imports = (*assignment.imports, *assignment.preloads)
-        inside = str(Path(__file__).with_name("inside"))
         try:
-            process = subprocess.Popen(
-                [python, "-c", BOOTSTRAP, inside, json.dumps([fds, str(folder), imports])],
-                env=_environment(python, folder),
-                cwd=folder,
-                pass_fds=fds,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise UserError(f"Cannot start {python}: {error.strerror}.") from None
+            process = _start(setup, folder, [end.fileno() for end in theirs])
         finally:
             for end in theirs:
                 end.close()
         stack.callback(_stop, process)
-        yield [Station(end.detach(), folder / f"scratch-{i}") for i, end in enumerate(ours)]
+        yield [Station(end.detach(), folder / f"scratch-{number}") for number, end in enumerate(ours)]
+
+
+def _start(setup: Setup, folder: Path, station_fds: list[int]) -> subprocess.Popen[bytes]:
+    python = os.path.abspath(setup.python or sys.executable)
+    inside = str(Path(__file__).with_name("inside"))
+    arguments = json.dumps([station_fds, str(folder), [*setup.imports, *setup.preloads]])
+    try:
+        return subprocess.Popen(
+            [python, "-c", BOOTSTRAP, inside, arguments],
+            env=_environment(python, folder),
+            cwd=folder,
+            pass_fds=station_fds,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise UserError(f"Cannot start {python}: {error.strerror}.") from None
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
@@ -86,7 +98,7 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
     try:
         process.wait(10)
     except subprocess.TimeoutExpired:
-        os.killpg(process.pid, 9)
+        os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
 

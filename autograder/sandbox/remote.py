@@ -14,8 +14,9 @@ import msgspec
 from autograder.sandbox.channel import Garbled, decode
 from autograder.sandbox.inside.calls import Calls
 
-# exchange(request, react) sends a request. `react` turns each message that comes back into a reply, or None.
-Exchange = Callable[[bytes, Callable[[bytes], bytes | None]], None]
+React = Callable[[bytes], bytes | None]  # turns a message into the reply to it, or None if it is the last
+Exchange = Callable[[bytes, React], None]  # sends a request, and reacts to each message that comes back
+
 LIBRARY_ERRORS = {"NotFittedError", "LinAlgError", "InvalidParameterError", "TooLarge"}
 # No other private name is forwarded: NumPy would follow `__array_interface__` to any address it was given.
 FORWARDED = ("__sklearn_clone__", "__sklearn_tags__")
@@ -31,10 +32,15 @@ class Failure:
 
     @property
     def kind(self) -> str:
-        return next((t for t in self.types if _is_builtin_error(t) or t in LIBRARY_ERRORS), "Exception")
+        """The most specific of its types that we know by name, and so can safely show."""
+        for name in self.types:
+            if _is_builtin_error(name) or name in LIBRARY_ERRORS:
+                return name
+        return "Exception"
 
     def __str__(self) -> str:
-        return f"{''.join(self.types[:1])[:80]}: {self.text[:2000]}"
+        name = self.types[0] if self.types else ""
+        return f"{name[:80]}: {self.text[:2000]}"
 
 
 def _is_builtin_error(name: str) -> bool:
@@ -51,14 +57,16 @@ class Raised(Exception):
 
 
 class _NoAttribute(Raised, AttributeError):
-    pass
+    """Lets `hasattr` work on a handle."""
 
 
 class Handle:
     """An object that stays in the sandbox, such as a function or a fitted model. It equals only itself."""
 
     def __init__(self, remote: "Remote", number: int, kind: str) -> None:
-        self._remote, self._number, self._kind = remote, number, kind
+        self._remote = remote
+        self._number = number
+        self._kind = kind
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._remote.request("call", self, args, kwargs)
@@ -89,19 +97,24 @@ class Handle:
 
 
 class Remote:
+    """Makes requests of a namespace. `inside.calls` answers them."""
+
     def __init__(self, exchange: Exchange) -> None:
         self._exchange = exchange
         self._callbacks: list[Callable[..., Any]] = []
 
     def request(self, action: str, *args: Any) -> Any:
-        outcome: list[Any] = []
+        """Have the sandbox do one of its actions, and give the value or raise what it raised."""
+        value: Any = None
+        failure: Failure | None = None
 
         def react(message: bytes) -> bytes | None:
-            match decode(message, lambda *fields: Handle(self, *fields)):
-                case (str("value"), value):
-                    outcome.extend((value, None))
-                case (str("raised"), dict(failure)):
-                    outcome.extend((None, convert(failure, Failure)))
+            nonlocal value, failure
+            match decode(message, self._handle):
+                case (str("value"), result):
+                    value = result
+                case (str("raised"), dict(description)):
+                    failure = convert(description, Failure)
                 case (str("callback"), (int(n), tuple(args), dict(kwargs))) if 0 <= n < len(self._callbacks):
                     return self._call_back(self._callbacks[n], args, kwargs)
                 case _:
@@ -109,32 +122,45 @@ class Remote:
             return None
 
         self._exchange(self._dump((action, *args)), react)
-        value, failure = outcome
-        if failure:
-            raise (_NoAttribute if action == "getattr" else Raised)(failure)
-        return value
+        if failure is None:
+            return value
+        if action == "getattr":
+            raise _NoAttribute(failure)
+        raise Raised(failure)
 
-    def _call_back(self, function: Callable[..., Any], args: Any, kwargs: Any) -> bytes:
+    def _handle(self, number: int, kind: str) -> Handle:
+        return Handle(self, number, kind)
+
+    def _call_back(
+        self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> bytes:
+        """Run a function for its stand-in. An error's text could quote the reference, so is left out."""
         try:
             return self._dump(("value", function(*args, **kwargs)))
-        except Exception as error:  # its text could quote the reference
-            kind = next(t.__name__ for t in type(error).__mro__ if _is_builtin_error(t.__name__))
-            return self._dump(("raised", kind))
+        except Exception as error:
+            names = [kind.__name__ for kind in type(error).__mro__]
+            return self._dump(("raised", next(filter(_is_builtin_error, names))))
 
-    def _dump(self, message: Any) -> bytes:
-        remote, file = self, io.BytesIO()
-
-        class Pickler(pickle.Pickler):
-            def reducer_override(self, value: Any) -> Any:
-                if type(value) is Handle:
-                    return _Pointer, ("handle", value._number)
-                if type(value) is types.FunctionType and _is_private(value):
-                    remote._callbacks.append(value)
-                    return _Pointer, ("callback", len(remote._callbacks) - 1)
-                return NotImplemented
-
-        Pickler(file, protocol=4).dump(message)
+    def _dump(self, message: object) -> bytes:
+        file = io.BytesIO()
+        _Pickler(file, self._callbacks).dump(message)
         return file.getvalue()
+
+
+class _Pickler(pickle.Pickler):
+    """Writes a pointer in place of each handle and private function. The latter are added to `callbacks`."""
+
+    def __init__(self, file: io.BytesIO, callbacks: list[Callable[..., Any]]) -> None:
+        super().__init__(file, protocol=4)
+        self._callbacks = callbacks
+
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is Handle:
+            return _Pointer, ("handle", value._number)
+        if type(value) is types.FunctionType and _is_private(value):
+            self._callbacks.append(value)
+            return _Pointer, ("callback", len(self._callbacks) - 1)
+        return NotImplemented
 
 
 class _Pointer:
@@ -143,11 +169,14 @@ class _Pointer:
 
 def _is_private(function: types.FunctionType) -> bool:
     """Is it from the checks or the reference? Then it runs here, and the sandbox gets a stand-in."""
-    module = sys.modules.get(function.__module__)
-    file = getattr(module, "__file__", None) or ""
-    installed = "-packages" in file or (function.__module__ or "").split(".")[0] in sys.stdlib_module_names
-    ours = (function.__module__ or "").startswith("autograder.") or "/bundled/" in file
-    return not installed or ours or "<" in function.__qualname__
+    if "<" in function.__qualname__:  # a lambda or a nested function cannot be pickled by name
+        return True
+    module = function.__module__ or ""
+    file = getattr(sys.modules.get(module), "__file__", None) or ""
+    if module.startswith("autograder.") or "/bundled/" in file:
+        return True
+    installed = "-packages" in file or module.split(".")[0] in sys.stdlib_module_names
+    return not installed
 
 
 def convert(value: Any, kind: Any) -> Any:
@@ -159,11 +188,11 @@ def convert(value: Any, kind: Any) -> Any:
 
 
 def local(namespace: dict[str, Any]) -> Remote:
-    """The course's own code, unconfined, but seen through the same channel as a student's."""
-    reactions: list[Any] = []
+    """Give the course's own code, unconfined, but seen through the same channel as a student's."""
+    reactions: list[Callable[[bytes], Any]] = []  # one for each open request, the innermost last
     calls = Calls(namespace, lambda message: reactions[-1](message))
 
-    def exchange(request: bytes, react: Callable[[bytes], bytes | None]) -> None:
+    def exchange(request: bytes, react: React) -> None:
         reactions.append(react)
         try:
             react(calls.answer(request))

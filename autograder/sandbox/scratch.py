@@ -12,7 +12,7 @@ Survey = dict[str, tuple[int, int]]  # path -> size, time of last change
 
 
 def fill(folder: Path, files: Mapping[str, bytes], uid: int | None) -> None:
-    """Where a name is both a file and a folder, the later one is left out."""
+    """Write the files, for `uid` to own. Where a name is both a file and a folder, the later is left out."""
     for name, data in files.items():
         path = folder / name
         if ".." not in path.parts and path.is_relative_to(folder):

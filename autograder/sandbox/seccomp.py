@@ -1,6 +1,7 @@
 """Which system calls a sandbox may make. Any that is not listed fails, so new kernels open nothing new."""
 
 import contextlib
+import ctypes
 import errno
 import fcntl
 import os
@@ -9,6 +10,7 @@ import struct
 import tempfile
 import termios
 from collections.abc import Callable
+from typing import Literal
 
 from autograder.sandbox.inside.confine import LINUX, call, libc
 
@@ -32,14 +34,32 @@ IGNORED = """
 chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat
 setsid setpgid setpriority sched_setaffinity
 """
-NO_XATTRS = " ".join(f"{p}{verb}xattr" for p in ("", "l", "f") for verb in ("set", "get", "list", "remove"))
-SIGNALS = ("kill", "tkill", "tgkill")
+XATTRS = """
+setxattr getxattr listxattr removexattr lsetxattr lgetxattr llistxattr lremovexattr
+fsetxattr fgetxattr flistxattr fremovexattr
+"""
+SIGNALS = "kill tkill tgkill"
 FCNTLS = (0, 1, 2, 3, 4, 5, 6, 7, 1030)  # flags, locks and dups; not F_SETOWN, which signals
+IOCTLS = (termios.TCGETS, termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
 CLONE_FORBIDDEN = 0x7E028000  # new namespaces, and CLONE_PARENT
 CLONE_THREAD = 0x10000
-NOTICE, VERDICT = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI")
-RECEIVE_NOTICE, SEND_VERDICT, CONTINUE = 0xC0502100, 0xC0182101, 1
-PR_SET_NAME, PR_GET_NAME, PR_GET_SECCOMP = 15, 16, 21
+SOCKET_TYPE_MASK = 0xF
+PR_SET_NAME = 15
+PR_GET_NAME = 16
+PR_GET_SECCOMP = 21
+
+# The versions from which Landlock itself guards these.
+LANDLOCK_TRUNCATION = 3
+LANDLOCK_SIGNALS = 6
+
+# The kernel's notice of a call that waits for us, and our verdict on it.
+NOTICE = struct.Struct("QIIiIQ6Q")
+VERDICT = struct.Struct("QqiI")
+RECEIVE_NOTICE = 0xC0502100
+SEND_VERDICT = 0xC0182101
+CONTINUE = 1
+
+Task = Literal["process", "thread"]
 
 
 def available() -> bool:
@@ -60,63 +80,102 @@ def number(name: str) -> int:
     return pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
 
 
-def program(landlock: int, supervised: bool) -> str:
-    """Compile the filter. When `supervised`, forks and unscoped signals wait for `supervise`."""
-    import pyseccomp as s
+def program(landlock: int, *, supervised: bool) -> str:
+    """Compile the filter for a version of Landlock. When `supervised`, some calls wait for `supervise`."""
+    rules = _Filter()
+    _add_common_rules(rules)
+    _add_rules_for_opening(rules, landlock)
+    _add_rules_for_processes(rules, landlock, supervised=supervised)
+    return rules.compile()
 
-    rules = s.SyscallFilter(s.ERRNO(errno.ENOSYS))
-    refuse = s.ERRNO(errno.EPERM)
 
-    def add(action: int, names: str, *conditions: object) -> None:
+class _Filter:
+    def __init__(self) -> None:
+        from pyseccomp import ERRNO, SyscallFilter
+
+        self._rules = SyscallFilter(ERRNO(errno.ENOSYS))
+
+    def add(self, action: int, names: str, *conditions: object) -> None:
         for name in names.split():
             if number(name) >= 0:  # each architecture lacks a few
-                rules.add_rule(action, name, *conditions)
+                self._rules.add_rule(action, name, *conditions)
 
-    add(s.ALLOW, ALLOWED)
-    add(s.ERRNO(0), IGNORED)
-    add(s.ERRNO(errno.ENOTSUP), NO_XATTRS)
-    add(refuse, "socket connect bind ptrace")
+    def compile(self) -> str:
+        with tempfile.TemporaryFile() as file:
+            self._rules.export_bpf(file)
+            file.seek(0)
+            return file.read().hex()
+
+
+def _add_common_rules(rules: _Filter) -> None:
+    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
+
+    rules.add(ALLOW, ALLOWED)
+    rules.add(ERRNO(0), IGNORED)
+    rules.add(ERRNO(errno.ENOTSUP), XATTRS)
+    rules.add(ERRNO(errno.EPERM), "socket connect bind ptrace")
     # A connected pair of streams leads nowhere else. asyncio and multiprocessing need one.
-    add(s.ALLOW, "socketpair", s.Arg(0, s.EQ, socket.AF_UNIX), s.Arg(1, s.MASKED_EQ, 0xF, socket.SOCK_STREAM))
-    add(s.ALLOW, "prlimit64", s.Arg(0, s.EQ, 0))
+    is_stream = Arg(1, MASKED_EQ, SOCKET_TYPE_MASK, socket.SOCK_STREAM)
+    rules.add(ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), is_stream)
+    rules.add(ALLOW, "prlimit64", Arg(0, EQ, 0))  # on itself alone
     for command in FCNTLS:
-        add(s.ALLOW, "fcntl", s.Arg(1, s.EQ, command))
-    for command in (termios.TCGETS, termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX):
-        add(s.ALLOW, "ioctl", s.Arg(1, s.EQ, command))
+        rules.add(ALLOW, "fcntl", Arg(1, EQ, command))
+    for command in IOCTLS:
+        rules.add(ALLOW, "ioctl", Arg(1, EQ, command))
     for command in (PR_SET_NAME, PR_GET_NAME):
-        add(s.ALLOW, "prctl", s.Arg(0, s.EQ, command))
-
-    if landlock >= 3:
-        add(s.ALLOW, "open openat truncate")
-    else:  # Landlock would let a file be emptied by name, or by opening it without write access
-        for name, flags in (("open", 1), ("openat", 2)):
-            add(s.ALLOW, name, s.Arg(flags, s.MASKED_EQ, os.O_TRUNC, 0))
-            for mode in (os.O_WRONLY, os.O_RDWR):
-                add(s.ALLOW, name, s.Arg(flags, s.MASKED_EQ, os.O_ACCMODE, mode))
-
-    forks = s.NOTIFY if supervised else s.ALLOW
-    add(forks, "fork vfork")
-    add(forks, "clone", s.Arg(0, s.MASKED_EQ, CLONE_FORBIDDEN, 0))
-    add(s.ALLOW if landlock >= 6 else s.NOTIFY if supervised else refuse, " ".join(SIGNALS))
-    with tempfile.TemporaryFile() as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read().hex()
+        rules.add(ALLOW, "prctl", Arg(0, EQ, command))
 
 
-def supervise(listener: int, group: int, forking: Callable[[bool], None]) -> None:
-    """Answer one waiting call. `forking(is_thread)` may raise; signals must stay within `group`."""
+def _add_rules_for_opening(rules: _Filter, landlock: int) -> None:
+    from pyseccomp import ALLOW, MASKED_EQ, Arg
+
+    if landlock >= LANDLOCK_TRUNCATION:
+        rules.add(ALLOW, "open openat truncate")
+        return
+    # Landlock would let a file be emptied by name, or by opening it without write access.
+    for name, flags_argument in (("open", 1), ("openat", 2)):
+        rules.add(ALLOW, name, Arg(flags_argument, MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            rules.add(ALLOW, name, Arg(flags_argument, MASKED_EQ, os.O_ACCMODE, mode))
+
+
+def _add_rules_for_processes(rules: _Filter, landlock: int, *, supervised: bool) -> None:
+    from pyseccomp import ALLOW, ERRNO, MASKED_EQ, NOTIFY, Arg
+
+    on_fork = NOTIFY if supervised else ALLOW
+    rules.add(on_fork, "fork vfork")
+    rules.add(on_fork, "clone", Arg(0, MASKED_EQ, CLONE_FORBIDDEN, 0))
+    if landlock >= LANDLOCK_SIGNALS:
+        rules.add(ALLOW, SIGNALS)
+    elif supervised:
+        rules.add(NOTIFY, SIGNALS)
+    else:
+        rules.add(ERRNO(errno.EPERM), SIGNALS)
+
+
+def supervise(listener: int, group: int, before_fork: Callable[[Task], None]) -> None:
+    """Answer one waiting call. Signals must stay within `group`, and `before_fork` may raise."""
     with contextlib.suppress(FileNotFoundError, InterruptedError):  # the caller has died meanwhile
         notice = fcntl.ioctl(listener, RECEIVE_NOTICE, bytes(NOTICE.size))
-        ticket, _, _, syscall, _, _, argument, *_ = NOTICE.unpack(notice)
-        failure = 0
-        if syscall in map(number, SIGNALS):
-            (target,) = struct.unpack("i", struct.pack("I", argument & 0xFFFFFFFF))
-            try:
-                inside = target in (0, -group) or target > 0 and os.getpgid(target) == group
-                failure = 0 if inside else errno.EPERM
-            except ProcessLookupError:
-                failure = errno.ESRCH
+        ticket, _, _, syscall, _, _, first_argument, *_ = NOTICE.unpack(notice)
+        error = 0
+        if syscall in map(number, SIGNALS.split()):
+            error = _signal_error(ctypes.c_int32(first_argument).value, group)
+        elif syscall == number("clone") and first_argument & CLONE_THREAD:
+            before_fork("thread")
         else:
-            forking(syscall == number("clone") and bool(argument & CLONE_THREAD))
-        fcntl.ioctl(listener, SEND_VERDICT, VERDICT.pack(ticket, 0, -failure, 0 if failure else CONTINUE))
+            before_fork("process")
+        flags = 0 if error else CONTINUE
+        fcntl.ioctl(listener, SEND_VERDICT, VERDICT.pack(ticket, 0, -error, flags))
+
+
+def _signal_error(target: int, group: int) -> int:
+    """The errno with which to refuse a signal, or 0 if its target is within the group."""
+    if target in (0, -group):
+        return 0
+    if target < 0:
+        return errno.EPERM
+    try:
+        return 0 if os.getpgid(target) == group else errno.EPERM
+    except ProcessLookupError:
+        return errno.ESRCH

@@ -16,7 +16,7 @@ from autograder.model import Limits
 from autograder.sandbox.channel import Garbled, decode, length
 from autograder.sandbox.inside.wire import HEADER, encode
 from autograder.sandbox.remote import Handle, Raised, Remote, local
-from autograder.sandbox.watch import Clock, read_trail
+from autograder.sandbox.watch import Clock, read_progress
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.binary()
@@ -124,11 +124,11 @@ def test_a_damaged_message_is_read_or_refused(damage):
 
 @seeded
 @given(st.lists(trees.map(lambda tree: json.dumps(tree).encode()) | st.binary(max_size=20), max_size=4))
-def test_any_trail_is_read(lines):
+def test_any_report_of_progress_is_read(lines):
     ours, theirs = os.pipe()
     os.write(theirs, b"\n".join(lines))
     os.close(theirs)
-    assert isinstance(read_trail(ours, Clock(Limits())), int | None)
+    assert isinstance(read_progress(ours, Clock(Limits())), int | None)
     os.close(ours)
 
 

@@ -1,12 +1,12 @@
 """What honest students do with the usual libraries has to work in the sandbox."""
 
 import contextlib
-from pathlib import Path
 
-from autograder.model import Assignment, Limits
+from autograder.model import Limits
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.parent import warm_parent
 from autograder.sandbox.session import Session, Step
+from autograder.sandbox.setup import Setup
 
 CELLS = """
 import numpy as np, pandas as pd, matplotlib.pyplot as plt, joblib, scipy.stats, scipy.optimize
@@ -39,18 +39,10 @@ np.mean?
 
 
 def test_common_calls_work():
-    assignment = Assignment(
-        name="t",
-        title="",
-        questions=(),
-        handouts=(),
-        version="",
-        source=Path(__file__),
-        limits=Limits(seconds=60),
-    )
+    setup = Setup(name="libraries", limits=Limits(seconds=60))
     with (
-        warm_parent(assignment, 1) as (station,),
-        contextlib.closing(Launcher(station, assignment)) as launcher,
+        warm_parent(setup, 1) as (station,),
+        contextlib.closing(Launcher(station, setup)) as launcher,
         Session(launcher, [Step(cell, show=True) for cell in CELLS], {}, strict=True) as session,
     ):
         ran = session.run()

@@ -16,8 +16,24 @@ def _arguments_after(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any
     return args
 
 
+class _Unpickler(pickle.Unpickler):
+    """Loads a request, turning each `_Pointer(kind, number)` in it into `follow(kind, number)`."""
+
+    def __init__(self, data: bytes, follow: Callable[[str, int], Any]) -> None:
+        super().__init__(io.BytesIO(data))
+        self._follow = follow
+
+    def find_class(self, module: str, name: str) -> Any:
+        if name == "_Pointer":
+            return self._follow
+        return super().find_class(module, name)
+
+
 class Calls:
-    """`ask` carries a message to the grader and waits for the reply, when students' code calls a stand-in."""
+    """Does what a `Remote` asks, and keeps the objects that the grader holds handles on.
+
+    `ask` carries a message to the grader and waits for the reply, when students' code calls a stand-in.
+    """
 
     def __init__(self, namespace: dict[str, Any], ask: Callable[[bytes], bytes]) -> None:
         self.ask = ask
@@ -39,20 +55,15 @@ class Calls:
             return encode(("raised", describe(error)), [])
 
     def _load(self, data: bytes) -> Any:
-        calls = self
-
-        class Unpickler(pickle.Unpickler):
-            def find_class(self, module: str, name: str) -> Any:
-                return calls._follow if name == "_Pointer" else super().find_class(module, name)
-
-        return Unpickler(io.BytesIO(data)).load()
+        return _Unpickler(data, self._follow).load()
 
     def _follow(self, kind: str, number: int) -> Any:
         return self.handles[number] if kind == "handle" else self._stand_in(number)
 
     def _stand_in(self, number: int) -> Callable[..., Any]:
         def stand_in(*args: Any, **kwargs: Any) -> Any:
-            kind, value = self._load(self.ask(encode(("callback", (number, args, kwargs)), self.handles)))
+            message = encode(("callback", (number, args, kwargs)), self.handles)
+            kind, value = self._load(self.ask(message))
             if kind == "raised":
                 raise getattr(builtins, value)()
             return value

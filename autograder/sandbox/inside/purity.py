@@ -26,50 +26,66 @@ SUSPECT = re.compile(
 
 
 def is_harmless(name: str, namespace: dict[str, Any]) -> bool:
-    seen = set()
+    try:
+        if threading.active_count() != 1:
+            return False
+        return _is_copied(namespace.get(name)) or _Inspector(namespace).cannot_change(namespace[name])
+    except Exception:
+        return False
 
-    def cannot_change(value: Any) -> bool:
+
+class _Inspector:
+    """Follows an answer through every global name that it uses."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self._namespace = namespace
+        self._seen: set[int] = set()
+
+    def cannot_change(self, value: Any) -> bool:
         kind = type(value)
-        if kind in CONSTANTS or id(value) in seen:
+        if kind in CONSTANTS or id(value) in self._seen:
             return True
-        seen.add(id(value))
+        self._seen.add(id(value))
         if kind in (tuple, frozenset):
-            return all(map(cannot_change, value))
-        if kind is FunctionType and value.__globals__ is namespace:
-            defaults = (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values())
-            return (
-                not (value.__closure__ or vars(value))
-                and all(map(cannot_change, defaults))
-                and is_tame(value.__code__)
-            )
+            return all(map(self.cannot_change, value))
+        if kind is FunctionType and value.__globals__ is self._namespace:
+            return self._is_stateless(value)
         if kind is ModuleType:
             return value.__name__.split(".")[0] in LIBRARIES
-        # A library's functions and classes have a name. Its objects, such as a model, have none.
-        home, called = (getattr(value, attribute, None) for attribute in ("__module__", "__name__"))
-        is_named = isinstance(home, str) and isinstance(called, str) and not SUSPECT.fullmatch(called)
-        bound = type(getattr(value, "__self__", None)) not in (type(None), ModuleType)
-        return is_named and not bound and str(home).split(".")[0] in (*LIBRARIES, __package__)
+        return _is_library_function(value)
 
-    def is_tame(code: CodeType) -> bool:
-        names, steps = code.co_names, list(zip(code.co_code[::2], code.co_code[1::2]))
-        if {step for step, _ in steps} & UNTAMED or len(names) > 127 or any(map(SUSPECT.fullmatch, names)):
+    def _is_stateless(self, function: FunctionType) -> bool:
+        if function.__closure__ or vars(function):
             return False
-        shift = sys.version_info >= (3, 11)
+        defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+        return all(map(self.cannot_change, defaults)) and self._is_tame(function.__code__)
+
+    def _is_tame(self, code: CodeType) -> bool:
+        names = code.co_names
+        steps = list(zip(code.co_code[::2], code.co_code[1::2]))  # each an opcode and its argument
+        if any(step in UNTAMED for step, _ in steps) or any(map(SUSPECT.fullmatch, names)):
+            return False
+        if len(names) > 127:  # a name's position would no longer fit in one byte
+            return False
+        shift = 1 if sys.version_info >= (3, 11) else 0
         used = {names[n >> shift] for step, n in steps if step == opmap["LOAD_GLOBAL"]}
         imported = {names[n].split(".")[0] for step, n in steps if step == opmap["IMPORT_NAME"]}
         inner = (constant for constant in code.co_consts if type(constant) is CodeType)
         return (
             imported <= LIBRARIES
-            and all(map(cannot_change, map(namespace.get, used)))
-            and all(map(is_tame, inner))
+            and all(map(self.cannot_change, map(self._namespace.get, used)))
+            and all(map(self._is_tame, inner))
         )
 
-    try:
-        return threading.active_count() == 1 and (
-            _is_copied(namespace.get(name)) or cannot_change(namespace[name])
-        )
-    except Exception:
+
+def _is_library_function(value: Any) -> bool:
+    """Is it a library's function or class, or a stand-in? These have a name, and a model has none."""
+    module = getattr(value, "__module__", None)
+    name = getattr(value, "__name__", None)
+    if not isinstance(module, str) or not isinstance(name, str) or SUSPECT.fullmatch(name):
         return False
+    is_method = type(getattr(value, "__self__", None)) not in (type(None), ModuleType)
+    return not is_method and module.split(".")[0] in (*LIBRARIES, __package__)
 
 
 def _is_copied(value: Any) -> bool:

@@ -3,120 +3,102 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
-import json
 import os
-import signal
 import socket
-import struct
 import sys
 import tempfile
 from os import _exit, getpid
-from types import CodeType, FrameType
 from typing import Any
 
-from . import manners, outputs
+from . import outputs, patches, randomness
 from .calls import Calls
 from .cells import Shell
+from .progress import Reporter
+from .protocol import END, FRAME, REPLY, REQUEST
 from .purity import is_harmless
-
-# A message to the sandbox is a kind and a length, then that many bytes of pickle.
-FRAME = struct.Struct("<cI")
-REQUEST, REPLY, FORK, END = b"?", b"=", b"+", b"-"
-PROBE = signal.SIGURG  # ignored by default, so it is safe to send to programs that students start
+from .wire import FORK_ENDED
 
 
-def serve(channel: socket.socket, trail: int, shell: Shell, plan: dict[str, Any]) -> None:
-    server = getpid()
+def serve(channel: socket.socket, progress_pipe: int, shell: Shell, scratch: str) -> None:
+    shell.home = tempfile.tempdir = scratch
+    sys.path.insert(0, scratch)
+    reporter = Reporter(progress_pipe)
+    reporter.answer_probes()
+    shell.on_statement = reporter.report_statement
+    randomness.reseed()
+    Server(channel, shell).listen()
 
-    def read(size: int) -> bytes:
-        data = b""
-        while len(data) < size:
-            data += channel.recv(size - len(data), socket.MSG_WAITALL) or _exit(0)
-        return data
 
-    def listen() -> bytes:
-        """Serve requests until a reply comes."""
-        nonlocal server
+class Server:
+    def __init__(self, channel: socket.socket, shell: Shell) -> None:
+        self._channel = channel
+        self._shell = shell
+        self._pid = getpid()  # of the one process that may reply
+        self._replaced: list[str] = []  # the names that have stand-ins for this question
+        self._originals: dict[str, Any] = {}  # the student's own values for those names
+        self._calls = Calls(shell.namespace, self._ask)
+        self._calls.actions.update(
+            run=shell.answer, pin=shell.pin, begin=self._begin_question, inside=_call_our_own
+        )
+
+    def listen(self) -> bytes:
+        """Serve requests until a reply comes, and give that."""
         while True:
-            kind, size = FRAME.unpack(read(FRAME.size))
-            data = read(size)
+            kind, size = FRAME.unpack(self._read(FRAME.size))
+            data = self._read(size)
             if kind == REPLY:
                 return data
             if kind == END:
                 _exit(0)
             if kind == REQUEST:
-                outputs.start()
-                reply = calls.answer(data)
-                if getpid() != server:  # the student's code forked, and both copies came back
-                    _exit(0)
-                channel.sendall(reply)
-            elif child := manners.fork():
-                with contextlib.suppress(ChildProcessError):
-                    os.waitpid(child, 0)
-                channel.sendall(bytes(8))  # an empty message: the fork has ended
+                self._answer(data)
             else:
-                server = getpid()
+                self._fork()
 
-    def ask(message: bytes) -> bytes:
-        channel.sendall(message)
-        return listen()
+    def _read(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size:
+            chunk = self._channel.recv(size - len(data), socket.MSG_WAITALL)
+            if not chunk:  # the grader has gone
+                _exit(0)
+            data += chunk
+        return data
 
-    def pin(stand_ins: dict[str, Any]) -> None:
-        shell.pins.update(stand_ins)
-        shell.namespace.update(stand_ins)
+    def _answer(self, request: bytes) -> None:
+        outputs.start()
+        reply = self._calls.answer(request)
+        if getpid() != self._pid:  # the student's code forked, and both copies came back
+            _exit(0)
+        self._channel.sendall(reply)
 
-    def inside(module: str, function: str, args: tuple[Any, ...]) -> Any:
-        return getattr(sys.modules[f"{__package__}.{module}"], function)(*args)
+    def _fork(self) -> None:
+        """Let a copy of this process serve the requests, until it ends."""
+        child = patches.fork()
+        if child == 0:
+            self._pid = getpid()
+            return
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(child, 0)
+        self._channel.sendall(FORK_ENDED)
 
-    replaced: dict[str, Any] = {}
+    def _ask(self, message: bytes) -> bytes:
+        self._channel.sendall(message)
+        return self.listen()
 
-    def begin(question: str, stand_ins: dict[str, Any]) -> bool:
-        for name, own in replaced.items():  # by the last question's stand-ins
-            shell.namespace.pop(name, None)
-            shell.namespace.update(own)
-        replaced.clear()
-        for name in stand_ins:
-            replaced[name] = {name: shell.namespace[name]} if name in shell.namespace else {}
-        shell.namespace.update(stand_ins)
-        manners.reseed()
-        return is_harmless(question, shell.namespace)
+    def _begin_question(self, answer: str, stand_ins: dict[str, Any]) -> bool:
+        """Swap the last question's stand-ins for these, and say whether `answer` can do without a fork."""
+        namespace = self._shell.namespace
+        for name in self._replaced:
+            namespace.pop(name, None)
+        namespace.update(self._originals)
 
-    calls = Calls(shell.namespace, ask)
-    calls.actions.update(run=shell.run, pin=pin, begin=begin, inside=inside)
-    shell.home = tempfile.tempdir = plan["scratch"]
-    sys.path.insert(0, shell.home)
-    _leave_a_trail(trail, shell)
-    manners.reseed()
-    listen()
-
-
-def _leave_a_trail(trail: int, shell: Shell) -> None:
-    """Say which statement is running and, when probed, which calls: it may never get to say so later."""
-    serials = itertools.count()
-    seen: dict[FrameType, int] = {}
-
-    def write(entry: object) -> None:
-        with contextlib.suppress(OSError):
-            os.write(trail, json.dumps(entry).encode() + b"\n")
-
-    def probed(_: int, frame: FrameType | None) -> None:
-        nonlocal seen
-        stack = []
-        while frame:
-            if frame.f_code.co_filename.startswith("<cell"):
-                stack.append(frame)
-            frame = frame.f_back
-        seen = {f: seen[f] if f in seen else next(serials) for f in stack[::-1][:20]}
-        if seen:
-            write([[_name(f.f_code), serial] for f, serial in seen.items()])
-
-    shell.progress = write
-    signal.signal(PROBE, probed)
-    signal.siginterrupt(PROBE, False)
+        self._replaced = list(stand_ins)
+        self._originals = {name: namespace[name] for name in stand_ins if name in namespace}
+        namespace.update(stand_ins)
+        randomness.reseed()
+        return is_harmless(answer, namespace)
 
 
-def _name(code: CodeType) -> str:
-    return (
-        f"{code.co_name} {code.co_filename}:{code.co_firstlineno}"  # many are called <lambda> or <listcomp>
-    )
+def _call_our_own(module: str, function: str, args: tuple[Any, ...]) -> Any:
+    """Call a function of a module in this folder, which the warm parent has imported."""
+    return getattr(sys.modules[f"{__package__}.{module}"], function)(*args)

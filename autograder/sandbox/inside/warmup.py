@@ -10,6 +10,7 @@ import sys
 
 from .calls import Calls
 from .cells import Shell
+from .protocol import CellRequest
 
 CELLS = {
     "numpy": """
@@ -36,14 +37,18 @@ result = model_selection.cross_val_score(linear_model.Ridge(), table, table["a"]
 }
 
 
-def rehearse(shell: Shell) -> None:
-    before, streams = dict(shell.namespace), (sys.stdout, sys.stderr)
-    calls = Calls(shell.namespace, bytes)
-    calls.actions["run"] = shell.run
-    for module, source in list(CELLS.items()) * 2:
-        if module in sys.modules:
-            calls.answer(pickle.dumps(("run", "<rehearsal>", source, None, 100, True, True)))
-            calls.answer(pickle.dumps(("get", "result")))
+def warm_up(shell: Shell) -> None:
+    """Run the cells for the libraries that are loaded, and leave no trace in the shell."""
+    before = dict(shell.namespace)
+    streams = sys.stdout, sys.stderr
+    calls = Calls(shell.namespace, ask=bytes)  # nothing here calls a stand-in
+    calls.actions["run"] = shell.answer
+    for _ in range(2):
+        for module, source in CELLS.items():
+            if module in sys.modules:
+                cell = CellRequest("<warm-up>", source, output_limit=100, show=True, strict=True)
+                calls.answer(pickle.dumps(("run", cell._asdict())))
+                calls.answer(pickle.dumps(("get", "result")))
     shell.namespace.clear()
     shell.namespace.update(before)
     sys.stdout, sys.stderr = streams

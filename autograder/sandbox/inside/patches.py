@@ -1,4 +1,4 @@
-"""Makes honest code behave in the sandbox as it does on a laptop, and the same on every run."""
+"""Makes honest code behave in the sandbox as it does on a laptop."""
 
 from __future__ import annotations
 
@@ -8,13 +8,12 @@ import ctypes
 import mmap
 import multiprocessing
 import os
-import random
 import sys
 from typing import Any
 
+from . import randomness
 from .confine import LINUX, call, libc
 
-_entropy = random.Random(0)
 _SemLock: Any = _multiprocessing.SemLock
 
 
@@ -42,31 +41,21 @@ def install() -> None:
 
         threadpoolctl._HAS_PROCFS = False
 
-    # Unseeded generators, NumPy's too, draw their seeds from these.
-    os.urandom = random._urandom = _entropy.randbytes  # type: ignore[attr-defined]
-    seed = random.Random.seed
-
-    def repeatable_seed(self: random.Random, a: Any = None, version: int = 2) -> None:
-        seed(self, _entropy.getrandbits(64) if a is None else a, version)
-
-    random.Random.seed = repeatable_seed  # type: ignore[method-assign]
-    random.seed = random._inst.seed
-
-
-def reseed() -> None:
-    _entropy.seed(0)
-    random.seed(0)
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(0)
-
 
 def fork() -> int:
-    """Fork, leaving the child's thread pools as usable as the parent's."""
+    """Fork, leaving the child's random numbers repeatable and its thread pools usable."""
     pid = os.fork()
     if pid == 0:
-        reseed()
-        pools = sys.modules.get("concurrent.futures.thread")
-        for value in vars(sys.modules["__main__"]).values() if pools and pools._threads_queues else ():
-            if pools and type(value) is pools.ThreadPoolExecutor:  # its threads stayed in the parent
-                value.__init__(value._max_workers)
+        randomness.reseed()
+        _restart_thread_pools()
     return pid
+
+
+def _restart_thread_pools() -> None:
+    """Set up the notebook's pools afresh, since their threads stayed in the parent."""
+    pools = sys.modules.get("concurrent.futures.thread")
+    if pools is None or not pools._threads_queues:
+        return
+    for value in vars(sys.modules["__main__"]).values():
+        if type(value) is pools.ThreadPoolExecutor:
+            value.__init__(value._max_workers)
