@@ -11,6 +11,7 @@ from autograder.cli.terminal import say
 from autograder.errors import UserError
 
 app = typer.Typer()
+NBGRADER_CONFIG = "c = get_config()\nc.Execute.timeout = 120  # one cell runs all of a question's checks\n"
 
 
 class Tool(StrEnum):
@@ -32,7 +33,8 @@ def convert(
 
     material = read(folders(find(course), name)[0])
     target = folder / "source" / name if to == Tool.nbgrader else folder / name
-    if any(target.resolve().is_relative_to(p.parent) for p in (material.handout_folder, material.folder)):
+    own_folders = (material.handout_folder.parent, material.folder.parent)
+    if any(target.resolve().is_relative_to(own) for own in own_folders):
         raise UserError(f"{target} is among the course's own handouts or solutions. Choose another folder.")
     if target.exists() and not force:
         raise UserError(f"{target} already exists. Choose another folder, or pass --force.")
@@ -40,9 +42,8 @@ def convert(
     if to == Tool.otter:
         say(f"Wrote {target}. Hand out student/, and grade with autograder/{name}-autograder.zip.")
         return
-    if not (config := folder / "nbgrader_config.py").exists():
-        config.write_text(
-            "c = get_config()\nc.Execute.timeout = 120  # one cell runs all of a question's checks\n"
-        )
+    config = folder / "nbgrader_config.py"
+    if not config.exists():
+        config.write_text(NBGRADER_CONFIG)
     say(f"Wrote {target}. In {folder}, run `nbgrader generate_assignment {name}`.")
     say(f"Grading needs the packages in {target / 'requirements.txt'}.")

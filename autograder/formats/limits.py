@@ -3,6 +3,7 @@
 import tomllib
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -14,20 +15,28 @@ FILE = "autograder.toml"
 
 
 def read(folder: Path, assignment: str, seconds: float) -> Limits:
-    """From the file's [limits] table, and then from its [limits.ASSIGNMENT]."""
-    path, known = folder / FILE, asdict(Limits())
+    """Read the file's [limits] table, and then its [limits.ASSIGNMENT]. `seconds` is the format's default."""
+    path = folder / FILE
     try:
         tables = tomllib.loads(text_of(path)) if path.exists() else {}
-        table = tables.pop("limits", {})
-        for name in tables:
-            raise ValueError(f"`{name}` is outside the table [limits]")
-        chosen = {k: v for k, v in table.items() if not isinstance(v, dict)} | table.get(assignment, {})
-        for name, value in chosen.items():
-            if name not in known:
-                raise ValueError(f"there is no limit `{name}`. The limits are {', '.join(known)}")
-            if not isinstance(value, int | float) or not value > 0:
-                raise ValueError(f"`{name}` must be a number above 0, without quotes")
-        seconds = chosen.setdefault("seconds", seconds)
-        return msgspec.convert({"total_seconds": max(200, 20 * seconds)} | chosen, Limits)
+        chosen = {"seconds": seconds} | _chosen(tables, assignment)
+        chosen.setdefault("total_seconds", max(200, 20 * chosen["seconds"]))
+        return msgspec.convert(chosen, Limits)
     except (ValueError, TypeError, AttributeError) as error:
         raise UserError(f"{path}: {error}.") from None
+
+
+def _chosen(tables: dict[str, Any], assignment: str) -> dict[str, float]:
+    for name in tables:
+        if name != "limits":
+            raise ValueError(f"`{name}` is outside the table [limits]")
+    table = tables.get("limits", {})
+    for_all = {name: value for name, value in table.items() if not isinstance(value, dict)}
+    chosen = for_all | table.get(assignment, {})
+    known = asdict(Limits())
+    for name, value in chosen.items():
+        if name not in known:
+            raise ValueError(f"there is no limit `{name}`. The limits are {', '.join(known)}")
+        if not isinstance(value, int | float) or not value > 0:
+            raise ValueError(f"`{name}` must be a number above 0, without quotes")
+    return chosen

@@ -6,6 +6,9 @@ A Dask worker, a Gradescope zip and an export all get the same files:
     course/            what its checks read from the course's folder, laid out as it is there
 """
 
+import io
+import zipfile
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -50,3 +53,15 @@ def unpack(folder: Path) -> Assignment:
 
     assignment = msgspec.json.decode(packed.assignment, type=Assignment, dec_hook=decode_field)
     return replace(assignment, source=folder / assignment.source, private=(folder,))
+
+
+def zipped(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
+    """Make a zip that holds no times, so that the same files always give the same bytes."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            mode = 0o100755 if name in executable else 0o100644
+            entry.external_attr = mode << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return data.getvalue()

@@ -25,11 +25,15 @@ except ImportError:
 
 K = TypeVar("K")
 PATIENCE = 20  # seconds to wait for the scheduler, and for its first worker
+JOBS_AHEAD = 4  # for each thread, so that a large class is never in memory at once
 
 
 class Cluster:
+    """Used as an `Engine` is. On entry, it gives the assignment to every worker, present or future."""
+
     def __init__(self, assignment: Assignment, address: str, allow_unconfined: bool = False) -> None:
-        self.address, self.plugin = address, _Engines(assignment, allow_unconfined)
+        self.address = address
+        self.plugin = _Engines(assignment, allow_unconfined=allow_unconfined)
         self._stack = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -48,8 +52,10 @@ class Cluster:
         self._stack.close()
 
     def grade(self, submissions: Iterable[tuple[K, Submission]]) -> Generator[tuple[K, Result], None, None]:
-        """Dask runs a job again if its worker dies. Only a few jobs for each thread are sent ahead."""
-        waiting, keys, running = iter(submissions), {}, distributed.as_completed()
+        """Give each submission's key and result as it finishes. Dask runs a job again if its worker dies."""
+        waiting = iter(submissions)
+        keys: dict[object, K] = {}  # by the job's own key
+        running = distributed.as_completed()
 
         def send(count: int) -> None:
             for key, submission in itertools.islice(waiting, count):
@@ -57,7 +63,8 @@ class Cluster:
                 keys[future.key] = key
                 running.add(future)
 
-        send(4 * max(4, sum(self.client.nthreads().values())))
+        threads = sum(self.client.nthreads().values())
+        send(JOBS_AHEAD * max(4, threads))
         for future in running:
             try:
                 result = future.result()
@@ -79,7 +86,7 @@ class _Opaque:
 class _Engines(distributed.WorkerPlugin):
     """Lives on each worker, and keeps an engine warm for each of its threads."""
 
-    def __init__(self, assignment: Assignment, allow_unconfined: bool) -> None:
+    def __init__(self, assignment: Assignment, *, allow_unconfined: bool) -> None:
         self.name = f"autograder-{uuid.uuid4().hex}"
         self.files = packing.pack(assignment)
         self.private = (assignment.source, *assignment.private)  # a worker may share this machine's disk
@@ -100,7 +107,8 @@ class _Engines(distributed.WorkerPlugin):
     def grade(self, submission: Submission) -> Result:
         thread = threading.get_ident()
         if thread not in self.engines:
-            self.engines[thread] = Engine(self.assignment, 1, self.allow_unconfined).__enter__()
+            engine = Engine(self.assignment, jobs=1, allow_unconfined=self.allow_unconfined)
+            self.engines[thread] = engine.__enter__()
         ((_, result),) = self.engines[thread].grade([(None, submission)])
         return result
 

@@ -1,6 +1,8 @@
 """Our assignments, exported and put through the real tools."""
 
 import os
+import subprocess
+import venv
 from dataclasses import replace
 
 import pytest
@@ -13,7 +15,7 @@ from autograder.grading.engine import Engine
 from autograder.model import Submission
 from autograder.notebooks.write import dumps
 from tests.formats.courses import cell, cells_of, marks_of, nbgrader_marks, otter_run, save, snapshot, tool
-from tests.support import cli, grades, tiny_course
+from tests.support import RIGHT, cli, grades, tiny_course
 
 NAMES = [folder.name for folder in course.folders(course.bundled())]
 # The real tools take up to a minute a notebook, so the whole sample class is left to PEERS_CLASS=20.
@@ -120,6 +122,20 @@ def test_an_export_can_be_graded_here_again(tmp_path, to):
     written = {"why": None} if to == "nbgrader" else {}
     assert marks["right"] == {"mean": 2, "centre": 2, "largest": 1} | written
     assert marks["half"] == {"mean": 1, "centre": 0, "largest": 1} | written
+
+
+@pytest.mark.slow
+def test_an_export_runs_with_only_its_requirements(tmp_path):
+    root = tiny_course(tmp_path / "course")
+    checks = root / "solutions/tiny/test_tiny.py"
+    checks.write_text(f"import scipy.linalg\n{checks.read_text()}")
+    cli("convert", "tiny", tmp_path, "--to", "nbgrader", "--course", root)
+    folder, python = tmp_path / "source/tiny", tmp_path / "python/bin/python"
+    venv.create(tmp_path / "python", symlinks=True, with_pip=True)
+    subprocess.run([python, "-m", "pip", "install", "--no-compile", "-r", "requirements.txt"], cwd=folder)
+    test = cells_of(folder / "tiny.ipynb")[-1]["source"]
+    script = "\n".join([*RIGHT, test, "assert _score() == 1"])
+    subprocess.run([python, "-I", "-c", script], cwd=folder, check=True)
 
 
 @pytest.mark.slow

@@ -135,7 +135,8 @@ def test_feedback_shows_public_cases_and_nothing_of_hidden_ones(folder):
 
 
 @pytest.mark.parametrize(
-    "student", [pytest.param(name, marks=[pytest.mark.slow] * (name != "partly")) for name in AGREED]
+    "student",
+    ["partly", *(pytest.param(name, marks=pytest.mark.slow) for name in AGREED if name != "partly")],
 )
 def test_otter_gives_the_same_marks(folder, student, tmp_path):
     _, marks = otter_run(next(folder.glob("*.zip")), folder / "class" / f"{student}.ipynb", tmp_path / "run")

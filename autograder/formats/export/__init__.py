@@ -1,1 +1,1 @@
-"""Writes one of our assignments in a peer's format. `bundle` carries the checks, and `kernel` runs them."""
+"""What the exports for both peers share. `bundle` carries the checks, and `kernel` runs them."""

@@ -13,7 +13,7 @@ from autograder.checks.answers import Reference, Student
 from autograder.formats import packing
 from autograder.formats.native import wording
 from autograder.formats.native.plan import Plan
-from autograder.formats.native.suite import Suite
+from autograder.formats.native.suite import Check, Suite
 from autograder.model import Assignment, CheckResult
 from autograder.sandbox.remote import Raised, local
 
@@ -27,21 +27,31 @@ _results: dict[str, list[CheckResult]] = {}
 
 
 def load(folder: TemporaryDirectory[str]) -> None:
+    """Read the assignment from the folder into which the bundle was unzipped."""
     global _folder, _assignment
-    _folder, _assignment = folder, packing.unpack(Path(folder.name))
+    _folder = folder
+    _assignment = packing.unpack(Path(folder.name))
 
 
 def with_suite(suite: Suite, use: Callable[[], T]) -> T:
-    """Nothing may be printed meanwhile: it could be a hidden input, and stderr fails an nbgrader test."""
+    """Call `use` while the checks are loaded, and give its result.
+
+    Nothing may be printed meanwhile: it could be a hidden input, and stderr fails an nbgrader test.
+    """
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     found: list[T] = []
+
+    def use_unless_broken() -> None:
+        if not suite.faults:
+            found.append(use())
+
     with (
         contextlib.chdir(os.getcwd()),
         contextlib.redirect_stdout(io.StringIO()),
         contextlib.redirect_stderr(io.StringIO()),
         warnings.catch_warnings(action="ignore"),
     ):
-        suite.open(lambda: None if suite.faults else found.append(use()))
+        suite.open(use_unless_broken)
     if not found:
         cause = "".join(suite.faults).strip().rpartition("\n")[2]
         raise RuntimeError(f"The checks cannot run here, which is no fault of this notebook. {cause}")
@@ -50,31 +60,40 @@ def with_suite(suite: Suite, use: Callable[[], T]) -> T:
 
 def _mark(question: str, namespace: dict[str, Any]) -> list[CheckResult]:
     global _reference
-    suite, student = Suite(_assignment, _reference), Student(local(namespace))
-
-    def run() -> list[CheckResult]:
-        results, timed_out = [], False
-        for check in suite.checks[question]:
-            if timed_out:
-                results.append(CheckResult(check.title, 0, check.points, "Not run, after a timeout."))
-            elif error := suite.run(check, student, suite.bench.seed):
-                kinds = error.failure.types if isinstance(error, Raised) else [type(error).__name__]
-                timed_out = not TIMEOUTS.isdisjoint(kinds)
-                told = (
-                    "Your code took too long." if timed_out else wording.for_student(error, Plan([], [], []))
-                )
-                results.append(CheckResult(check.title, 0, check.points, told))
-            else:
-                results.append(CheckResult(check.title, check.points, check.points))
-        return results
-
-    results = with_suite(suite, run)
+    suite = Suite(_assignment, _reference)
+    student = Student(local(namespace))
+    results = with_suite(suite, lambda: _run(suite, suite.checks[question], student))
     _reference = suite.bench.reference
     return results
 
 
+def _run(suite: Suite, checks: list[Check], student: Student) -> list[CheckResult]:
+    results = []
+    timed_out = False
+    for check in checks:
+        if timed_out:
+            results.append(CheckResult(check.title, 0, check.points, "Not run, after a timeout."))
+            continue
+        error = suite.run(check, student, suite.bench.seed)
+        if error is None:
+            results.append(CheckResult(check.title, check.points, check.points))
+        elif _is_timeout(error):
+            timed_out = True
+            results.append(CheckResult(check.title, 0, check.points, "Your code took too long."))
+        else:
+            told = wording.for_student(error, Plan([], [], []))
+            results.append(CheckResult(check.title, 0, check.points, told))
+    return results
+
+
+def _is_timeout(error: BaseException) -> bool:
+    if isinstance(error, Raised):
+        return not TIMEOUTS.isdisjoint(error.failure.types)
+    return type(error).__name__ in TIMEOUTS
+
+
 def score(question: str, namespace: dict[str, Any]) -> float:
-    """For nbgrader, which takes a cell's value as its credit."""
+    """Mark a question for nbgrader, which takes a cell's value as its credit."""
     results = _mark(question, namespace)
     for check in results:
         print(f"✗ {check.title}: {check.message}" if check.message else f"✓ {check.title}")
@@ -83,7 +102,7 @@ def score(question: str, namespace: dict[str, Any]) -> float:
 
 
 def failure(question: str, index: int, namespace: dict[str, Any]) -> str:
-    """For otter, which has a case for each check and runs them in order."""
+    """Say why a check failed, if it did. otter has a case for each check, and runs them in order."""
     if index == 0:
         _results.pop(question, None)
         _results[question] = _mark(question, namespace)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from autograder.files.folders import files_in
 from autograder.formats import imports
+from autograder.formats.native.dependencies import CourseFiles
 from autograder.model import Assignment, Checks, Marker
 
 
@@ -12,6 +12,7 @@ from autograder.model import Assignment, Checks, Marker
 class NativeChecks(Checks):
     reference: tuple[str, ...]  # the solved notebook's code cells
     seed: int  # of the hidden inputs
+    import_path: tuple[str, ...] = ()  # the course's own folders that Python imports from, relative to it
 
     def serve(self, assignment: Assignment, use: Callable[[Marker], None]) -> None:
         from autograder.formats.native import marker
@@ -22,13 +23,12 @@ class NativeChecks(Checks):
         return self.reference
 
     def course_files(self, assignment: Assignment) -> dict[str, bytes]:
-        folder = assignment.source
-        return {f"solutions/{folder.name}/{name}": data for name, data in files_in(folder).items()}
+        return CourseFiles(assignment.source.parents[1]).contents(assignment.source.name)
 
     def modules(self, assignment: Assignment) -> tuple[str, ...]:
-        files = self.course_files(assignment)
-        code = [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
-        return imports.needed(code, [*files, *assignment.files])
+        code = CourseFiles(assignment.source.parents[1]).code(assignment.source.name)
+        helpers = [name.rpartition("/")[2] for name in code]
+        return imports.needed(list(code.values()), [*helpers, *assignment.files])
 
 
 def checks_of(assignment: Assignment) -> NativeChecks:

@@ -3,11 +3,12 @@
 import inspect
 import os
 import signal
+import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -38,7 +39,8 @@ class TookTooLong(BaseException):
 
 class Suite:
     def __init__(self, assignment: Assignment, reference: Reference | None = None) -> None:
-        self.assignment, self._reference = assignment, reference
+        self.assignment = assignment
+        self._reference = reference
         self.checks: dict[str, list[Check]] = {}
         self.faults: list[str] = []  # why nothing can be marked
         self.roaming: set[str] = set()  # questions whose checks were seen to use other answers too
@@ -48,32 +50,30 @@ class Suite:
     def open(self, use: Callable[[], None]) -> None:
         """Call `use` while the checks are loaded. It is called even if they are broken."""
         self._use = use
-        folder = str(self.assignment.source)
-        options = [
-            "-c",
-            os.devnull,
-            "--rootdir",
-            folder,
-            "--confcutdir",
-            folder,
-            "--assert=plain",
-            "--tb=short",
-        ]
-        files = map(str, sorted(self.assignment.source.glob("test_*.py")))
-        off = [f"-pno:{name}" for name in UNUSED.split()]
         self._used = False
-        pytest.main([*options, *off, *(list(files) or [folder])], plugins=[plugin, self])
+        self._extend_import_path()
+        pytest.main(_arguments(self.assignment.source), plugins=[plugin, self])
         if not self._used:
-            self.faults.append(f"pytest could not start in {folder}. Run it there to see why.")
+            self.faults.append(
+                f"pytest could not start in {self.assignment.source}. Run it there to see why."
+            )
             use()
 
+    def _extend_import_path(self) -> None:
+        """Let the checks import from a copy of the course whatever they could import from the original."""
+        for name in checks_of(self.assignment).import_path:
+            folder = str(self.assignment.source.parents[1] / name)
+            if folder not in sys.path:
+                sys.path.insert(0, folder)
+
     def run(self, check: Check, student: Student, seed: int) -> BaseException | None:
-        """Give what made the check fail, if anything did."""
+        """Run the check, and give what made it fail, if anything did."""
         item = check.item
         if self._last and self._last.parent is not item.parent:
             item.ihook.pytest_runtest_teardown(item=self._last, nextitem=item)
         self._last = item
-        self.bench.student, self.bench.seed = student, seed
+        self.bench.student = student
+        self.bench.seed = seed
         self._error = RuntimeError("the check did not run")
         np.random.seed(0)
         signal.setitimer(signal.ITIMER_PROF, 2 * self.assignment.limits.seconds + 5)
@@ -91,22 +91,35 @@ class Suite:
             self.faults.append(f"{report.nodeid} cannot be loaded:\n{report.longreprtext}")
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        marked = [
-            (i, m)
-            for i in session.items
-            if isinstance(i, pytest.Function) and (m := i.get_closest_marker("question"))
-        ]
-        cases = Counter(item.function for item, _ in marked)
-        for item, mark in marked:
-            title = " ".join((inspect.getdoc(item.function) or "A hidden check").split("\n\n")[0].split())
+        """Take the place of pytest's own loop, which would run each check once and then finish."""
+        self._gather(session)
+        if not self.faults:
+            self._compare_points()
+        self._run_reference(session)
+        self._used = True
+        self._use()
+        return True
+
+    def _gather(self, session: pytest.Session) -> None:
+        """File the checks by question. The cases of a parametrised check share its points."""
+        items = [item for item in session.items if isinstance(item, pytest.Function)]
+        marks = {item: mark for item in items if (mark := item.get_closest_marker("question"))}
+        cases = Counter(item.function for item in marks)
+        for item, mark in marks.items():
             points = mark.kwargs.get("points", 0) / cases[item.function]
-            self.checks.setdefault(mark.args[0], []).append(Check(title, points, item))
+            self.checks.setdefault(mark.args[0], []).append(Check(_title(item), points, item))
+
+    def _compare_points(self) -> None:
+        """Report the first question whose collected checks do not add up to what the handout says."""
         for question in self.assignment.questions:
             collected = sum(check.points for check in self.checks.get(question.id, ()))
-            if not question.written and not self.faults and abs(collected - question.points) > 1e-4:
+            if not question.written and abs(collected - question.points) > 1e-4:
                 self.faults.append(
                     f"pytest found {collected:g} of the {question.points:g} points of `{question.id}`."
                 )
+                return
+
+    def _run_reference(self, session: pytest.Session) -> None:
         signal.signal(signal.SIGPROF, _too_long)
         signal.setitimer(signal.ITIMER_PROF, self.assignment.limits.total_seconds)
         try:
@@ -119,12 +132,9 @@ class Suite:
                 "The reference solution failed:\n" + "".join(traceback.format_exception(error, limit=-3))
             )
         signal.setitimer(signal.ITIMER_PROF, 0)
-        self._used = True
-        self._use()
-        return True
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_pyfunc_call(self) -> Generator[None, Any, bool]:
+    def pytest_pyfunc_call(self) -> Generator[None, object, bool]:
         """Keep the exception to ourselves: pytest would spend milliseconds on describing it."""
         try:
             yield
@@ -132,6 +142,26 @@ class Suite:
         except BaseException as error:
             self._error = error
         return True
+
+
+def _arguments(folder: Path) -> list[str]:
+    """Give pytest's command line, on which no settings from outside the folder have a say."""
+    files = sorted(folder.glob("test_*.py")) or [folder]
+    return [
+        *("-c", os.devnull),
+        *("--rootdir", str(folder)),
+        *("--confcutdir", str(folder)),
+        "--assert=plain",
+        "--tb=short",
+        *(f"-pno:{name}" for name in UNUSED.split()),
+        *map(str, files),
+    ]
+
+
+def _title(item: pytest.Function) -> str:
+    """Give the first paragraph of the check's docstring, on one line."""
+    docstring = inspect.getdoc(item.function) or "A hidden check"
+    return " ".join(docstring.split("\n\n")[0].split())
 
 
 def _too_long(*_: object) -> None:

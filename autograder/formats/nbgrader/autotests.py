@@ -17,14 +17,10 @@ from autograder.formats.nbgrader import stored
 def expand(
     notebook: NotebookNode, course: CourseDirectory, name: str, path: Path, python: str
 ) -> NotebookNode:
-    """As they were generated for the students, if nbgrader's gradebook has that. Otherwise afresh."""
+    """Put in the tests that were generated for the students, if the gradebook has them, or else new ones."""
     generator = InstantiateTests(config=course.config)
     word = generator.autotest_delimiter
-    cells = [
-        cell
-        for cell in notebook.cells
-        if cell.cell_type == "code" and any(_is_directive(line, word) for line in cell.source.splitlines())
-    ]
+    cells = [cell for cell in notebook.cells if _has_directive(cell, word)]
     if not cells or not generator.enabled:
         return notebook
     generated = stored.cells(course, name, path.stem)
@@ -36,21 +32,27 @@ def expand(
     return notebook
 
 
+def _has_directive(cell: NotebookNode, word: str) -> bool:
+    return cell.cell_type == "code" and any(_is_directive(line, word) for line in cell.source.splitlines())
+
+
 def _is_directive(line: str, word: str) -> bool:
     return word in line and line.lstrip().startswith("#")
 
 
 def _came_from(test: str, source: str, word: str) -> bool:
-    """Has it every line and every snippet of the source? If not, the source was edited since."""
-    return all(
-        piece.strip() in test
-        for line in source.splitlines()
-        for piece in (line.split(word, 1)[1].split(";") if _is_directive(line, word) else [line])
-    )
+    """Has the test every line and every snippet of the source? If not, the source was edited since."""
+    pieces = []
+    for line in source.splitlines():
+        if _is_directive(line, word):
+            pieces += line.partition(word)[2].split(";")
+        else:
+            pieces.append(line)
+    return all(piece.strip() in test for piece in pieces)
 
 
 def _generate(generator: InstantiateTests, notebook: NotebookNode, folder: Path, python: str) -> NotebookNode:
-    """This runs the solution in a kernel, so it is done on a copy of the folder."""
+    """Let nbgrader generate the tests. It runs the solution in a kernel, so it gets a copy of the folder."""
     with tempfile.TemporaryDirectory() as scratch:
         kernel = Path(scratch, "kernels", "python3")
         kernel.mkdir(parents=True)

@@ -26,6 +26,10 @@ class Master:
     question: str = ""
     points: float = 0
 
+    @property
+    def has_hidden_part(self) -> bool:
+        return self.source != self.given
+
 
 @dataclass(frozen=True)
 class NbgraderChecks(Checks):
@@ -44,6 +48,10 @@ class NbgraderChecks(Checks):
 
     def modules(self, assignment: Assignment) -> tuple[str, ...]:
         return ("nbgrader",)
+
+    def masters_of(self, notebook: str) -> tuple[Master, ...]:
+        """Give the source's cells for the notebook with this file name, or else those of the first."""
+        return self.notebooks.get(notebook) or next(iter(self.notebooks.values()))
 
     def graded_cells(self) -> dict[tuple[str, str], Master]:
         """Give the cells that carry points, by the notebook's name and the grade_id, as nbgrader has them."""

@@ -10,10 +10,12 @@ from nbgrader.nbgraderformat import SCHEMA_VERSION, MetadataValidator
 
 from autograder.course import Material, handout
 from autograder.course.source import Part
-from autograder.formats.export import bundle
+from autograder.formats import native
+from autograder.formats.export import bundle, requirements
 from autograder.model import Cell, Question
 from autograder.notebooks.write import dumps
 
+ANSWER_ROLES = ("exercise", "question", "written")
 HEADING = """## For the grader
 
 Leave the cells below in place. They do nothing here, and run the hidden checks after you hand in."""
@@ -37,39 +39,67 @@ _score()
 
 
 def files(material: Material) -> dict[str, bytes]:
+    """Write the source notebook, its data, the bundle of checks and requirements.txt."""
+    assignment = native.assignment(material)
     notebook = bundle.tagged(material.notebook({}))
-    secret = (part for part in material.parts if part.role in ("exercise", "question", "written"))
-    cells = [
-        _answer(cell, next(secret)) if handout.role(cell) in ("exercise", "question", "written") else cell
-        for cell in notebook.cells
-    ]
+    answers = (part for part in material.parts if part.role in ANSWER_ROLES)
+    cells = []
+    for cell in notebook.cells:
+        if handout.role(cell) in ANSWER_ROLES:
+            cells.append(_answer(cell, next(answers)))
+        else:
+            cells.append(cell)
     cells.append(Cell("markdown", HEADING, "for-the-grader"))
-    cells += _tests([part.question for part in material.parts if part.question and part.role == "question"])
+    cells += _tests([question for question in assignment.questions if not question.written])
     data = dumps(replace(notebook, cells=tuple(cells)))
     MetadataValidator().validate_nb(nbformat.reads(data.decode(), 4))
-    private = {bundle.FILE: bundle.contents(material), "requirements.txt": bundle.requirements(material)}
+    private = {bundle.FILE: bundle.contents(material), "requirements.txt": requirements.text(assignment)}
     return {notebook.name: data, **material.data, **private}
 
 
-def _about(grade_id: str, solution: bool, points: float | None) -> dict[str, object]:
-    flags = {"grade": points is not None, "solution": solution, "locked": not solution, "task": False}
-    marks = {} if points is None else {"points": points}
-    return {"nbgrader": {"grade_id": grade_id, "schema_version": SCHEMA_VERSION, **flags, **marks}}
+def _metadata(grade_id: str, *, solution: bool, points: float | None = None) -> dict[str, object]:
+    about: dict[str, object] = {
+        "grade_id": grade_id,
+        "schema_version": SCHEMA_VERSION,
+        "grade": points is not None,
+        "solution": solution,
+        "locked": not solution,
+        "task": False,
+    }
+    if points is not None:
+        about["points"] = points
+    return {"nbgrader": about}
 
 
 def _answer(cell: Cell, part: Part) -> Cell:
-    if part.role == "written" and (question := part.question):
-        rubric = "\n".join(f"- {item.points:g}: {item.text}" for item in question.rubric)
-        region = _region(f"{part.solved}\n\nRubric:\n\n{rubric}", "")
-        text = f"{handout.answer_label(question.id)}\n\n{region}"
-        return replace(cell, source=text, metadata=cell.metadata | _about(question.id, True, question.points))
+    """Make the cell one that nbgrader knows as an answer, with its solution between nbgrader's markers."""
+    if part.role == "written" and part.question:
+        text = _written_text(part.question, part.solved)
+        metadata = _metadata(part.question.id, solution=True, points=part.question.points)
+    else:
+        text = _code_text(part)
+        metadata = _metadata(cell.id, solution=True)
+    return replace(cell, source=text, metadata=cell.metadata | metadata)
+
+
+def _written_text(question: Question, model_answer: str) -> str:
+    rubric = "\n".join(f"- {item.points:g}: {item.text}" for item in question.rubric)
+    region = _region(f"{model_answer}\n\nRubric:\n\n{rubric}", "")
+    return f"{handout.answer_label(question.id)}\n\n{region}"
+
+
+def _code_text(part: Part) -> str:
     pieces = []
-    lines = enumerate(part.solved.split("\n"), 1)
-    for is_secret, run in itertools.groupby(lines, lambda line: line[0] in part.secret):
-        text = "\n".join(line for _, line in run)
-        first = text.lstrip("\n")
-        pieces.append(_region(text, first[: len(first) - len(first.lstrip())]) if is_secret else text)
-    return replace(cell, source="\n".join(pieces), metadata=cell.metadata | _about(cell.id, True, None))
+    numbered = enumerate(part.solved.split("\n"), 1)
+    for is_secret, lines in itertools.groupby(numbered, lambda pair: pair[0] in part.secret):
+        text = "\n".join(line for _, line in lines)
+        pieces.append(_region(text, _indent_of(text)) if is_secret else text)
+    return "\n".join(pieces)
+
+
+def _indent_of(text: str) -> str:
+    text = text.lstrip("\n")
+    return text.removesuffix(text.lstrip())
 
 
 def _region(text: str, indent: str) -> str:
@@ -77,7 +107,9 @@ def _region(text: str, indent: str) -> str:
 
 
 def _tests(questions: list[Question]) -> Iterator[Cell]:
-    """At the end, since we mark the notebook as its last cell leaves it."""
+    """Make a test cell for each question. They go last, since we mark the notebook as it ends up."""
     for number, question in enumerate(questions, 1):
         text = TEST.format(question=question.id, file=bundle.FILE, load=textwrap.indent(bundle.LOAD, "    "))
-        yield Cell("code", text, f"test-{number}", _about(question.id, False, question.points))
+        yield Cell(
+            "code", text, f"test-{number}", _metadata(question.id, solution=False, points=question.points)
+        )

@@ -15,7 +15,7 @@ JOIN assignment a ON a.id = n.assignment_id WHERE a.name = ? AND n.name = ?
 
 
 def cells(course: CourseDirectory, assignment: str, notebook: str) -> dict[str, str]:
-    """The text of each cell when the assignment was last generated, by grade_id."""
+    """Give the text of each cell when the assignment was last generated, by grade_id."""
     return dict(_rows(course, CELLS, assignment, notebook))
 
 

@@ -28,6 +28,10 @@ class Test:
     needs: tuple[str, ...]  # the student's names that it reads
     builtins: tuple[str, ...]  # that it calls
 
+    @property
+    def has_hidden_case(self) -> bool:
+        return any(case.hidden for case in self.cases)
+
 
 @dataclass(frozen=True)
 class OtterChecks(Checks):

@@ -1,7 +1,6 @@
 """An assignment laid out as `otter assign` does it: student/, and autograder/ with its zip."""
 
 import contextlib
-import json
 import sys
 import tempfile
 import textwrap
@@ -14,9 +13,9 @@ from autograder.course import Material, handout, scaffold
 from autograder.errors import UserError
 from autograder.files.folders import files_in
 from autograder.formats import native
-from autograder.formats.export import bundle, kernel
+from autograder.formats.export import bundle, kernel, requirements
 from autograder.formats.native.suite import Check, Suite
-from autograder.model import Notebook
+from autograder.model import Assignment, Cell, Notebook
 from autograder.notebooks.write import dumps
 
 HEAD = """\
@@ -42,42 +41,47 @@ def test_{index}(env):
 
 
 def files(material: Material) -> dict[str, bytes]:
-    suite = Suite(native.assignment(material))
-    try:
-        checks = kernel.with_suite(suite, lambda: suite.checks)
-    except RuntimeError:
-        raise UserError(
-            f"The checks do not run. `autograder audit {material.folder.name}` says why."
-        ) from None
-    blank, solved = _notebook(material.notebook()), _notebook(material.notebook({}))
+    """Write student/ and autograder/."""
+    blank = _notebook(material.notebook())
+    public = material.data | {blank.name: dumps(blank)}
+    exported = {f"autograder/{name}": data for name, data in _private_files(material).items()}
+    return exported | {f"student/{name}": data for name, data in public.items()}
+
+
+def _private_files(material: Material) -> dict[str, bytes]:
+    """Write the tests and what they need, and let otter make its zip of them."""
+    assignment = native.assignment(material)
+    tests = {f"tests/{name}.py": _test_file(name, checks) for name, checks in _collect(assignment).items()}
+    solved = _notebook(material.notebook({}))
     support = material.data | {bundle.FILE: bundle.contents(material)}
     # No `assignment_name`: otter would refuse a notebook whose metadata an editor has dropped.
-    settings = {
-        "requirements.txt": bundle.requirements(material),
-        "otter_config.json": json.dumps({}).encode(),
-    }
-    tests = {f"tests/{question}.py": _test_file(question, cases) for question, cases in checks.items()}
+    settings = {"requirements.txt": requirements.text(assignment), "otter_config.json": b"{}"}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         scaffold.write(Path(), support | settings | tests | {solved.name: dumps(solved)})
         generate.main(files=list(support), python_version=f"{sys.version_info[0]}.{sys.version_info[1]}")
-        Path("autograder.zip").rename(f"{material.folder.name}-autograder.zip")
-        private = files_in(Path())
-    public = material.data | {blank.name: dumps(blank)}
-    return {
-        f"{side}/{name}": data
-        for side, contents in (("autograder", private), ("student", public))
-        for name, data in contents.items()
-    }
+        Path("autograder.zip").rename(f"{assignment.name}-autograder.zip")
+        return files_in(Path())
+
+
+def _collect(assignment: Assignment) -> dict[str, list[Check]]:
+    suite = Suite(assignment)
+    try:
+        return kernel.with_suite(suite, lambda: suite.checks)
+    except RuntimeError:
+        raise UserError(f"The checks do not run. `autograder audit {assignment.name}` says why.") from None
 
 
 def _notebook(notebook: Notebook) -> Notebook:
-    """otter's PDF for marking by hand holds what is between these comments."""
-    around = {"prompt": "<!-- BEGIN QUESTION -->\n\n{}", "written": "{}\n\n<!-- END QUESTION -->"}
-    cells = (
-        replace(cell, source=around.get(handout.role(cell), "{}").format(cell.source))
-        for cell in bundle.tagged(notebook).cells
-    )
-    return replace(notebook, cells=tuple(cells))
+    return replace(notebook, cells=tuple(map(_delimited, bundle.tagged(notebook).cells)))
+
+
+def _delimited(cell: Cell) -> Cell:
+    """Put a written question between the comments that bring it into otter's PDF for marking by hand."""
+    if handout.role(cell) == "prompt":
+        return replace(cell, source=f"<!-- BEGIN QUESTION -->\n\n{cell.source}")
+    if handout.role(cell) == "written":
+        return replace(cell, source=f"{cell.source}\n\n<!-- END QUESTION -->")
+    return cell
 
 
 def _test_file(question: str, checks: list[Check]) -> bytes:

@@ -1,7 +1,7 @@
 """Marks one submission in otter's format."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -28,12 +28,13 @@ from autograder.sandbox.session import Session, Step
 from autograder.sandbox.watch import Stopped
 
 FETCH = "__otter_fetch__"  # see sandbox/inside/otter.py
-Verdict = Failure | Stopped | None
+Verdict = Failure | Stopped | None  # what made a case fail
 
 
 def serve(assignment: Assignment, checks: OtterChecks, use: Callable[[Marker], None]) -> None:
     tools.open_lightly("otter")
-    _score(Test("", (), False, "", (), ()), [])  # imports now, before the forks
+    # This imports otter's scoring now, so that every fork has it.
+    _score(Test("", cases=(), all_or_nothing=False, source="", needs=(), builtins=()), [])
 
     def mark(submission: Submission, launcher: Launcher, options: MarkOptions) -> Result:
         notebook = submission.notebooks[0]
@@ -55,24 +56,28 @@ def _about_the_total(assignment: Assignment) -> Iterator[Note]:
 
 
 def _steps(notebook: Notebook, checks: OtterChecks) -> Iterator[tuple[Step, int | None]]:
-    """Each with its position in the notebook, if it is the student's."""
+    """Give the steps that otter would run, each with its position in the notebook if it is the student's."""
     yield Step(""), None
     seeding = [(Step(checks.seeding), None)] if checks.seeding else []
-    show, hides = True, any(case.hidden for test in checks.tests.values() for case in test.cases)
+    has_hidden_cases = any(test.has_hidden_case for test in checks.tests.values())
+    show = True
     for position, cell in enumerate(notebook.cells):
-        if running.has_tag(cell, "otter_ignore") or _about(cell).get("ignore"):
+        if running.has_tag(cell, "otter_ignore") or _metadata(cell).get("ignore"):
             continue
         if cell.kind == "code" and not running.has_tag(cell, running.SKIP):
-            show &= not (hides and ".check(" in cell.source)  # nobody would see the figures
-            yield from () if cell.source.startswith("%%") else seeding
+            if has_hidden_cases and ".check(" in cell.source:
+                show = False  # from here on, nobody would see the figures
+            if not cell.source.startswith("%%"):
+                yield from seeding
             if cell.source.strip():
-                yield running.step(cell, show), position
-        if isinstance(stems := _about(cell).get("tests"), list):
+                yield running.step(cell, show=show), position
+        stems = _metadata(cell).get("tests")
+        if isinstance(stems, list):
             yield from seeding
-            yield Step("\n".join(f"__import__('otter').Notebook().check({s!r})" for s in stems)), None
+            yield Step("\n".join(f"__import__('otter').Notebook().check({stem!r})" for stem in stems)), None
 
 
-def _about(cell: Cell) -> dict[str, Any]:
+def _metadata(cell: Cell) -> dict[str, Any]:
     about = cell.metadata.get("otter")
     return about if isinstance(about, dict) else {}
 
@@ -92,98 +97,114 @@ class _Marking:
         questions = [self._question(stem, verdicts[stem]) for stem in self.checks.tests]
         exposed = len(ran) if self.exposed is None else self.exposed
         cells = running.cell_runs(0, self.plan, ran, exposed)
-        notes = [*self._oddities(notebook, questions), *wording.out_of_time(self.session.clock)]
+        notes = [*_oddities(notebook, self.checks, questions), *wording.out_of_time(self.session.clock)]
         return Result(tuple(questions), tuple(cells), tuple(notes))
 
-    def _fetch(self, stem: str, step: int) -> dict[str, Any] | None:
+    def _fetch(self, stem: str, step: int) -> dict[str, object] | None:
+        """Give a test as plain data for the sandbox, and note what the student may know from now on."""
         test = self.checks.tests.get(stem)
         if test is None:
             return None
-        if any(case.hidden for case in test.cases) and (self.exposed is None or step < self.exposed):
-            self.exposed = step
+        if test.has_hidden_case:
+            self.exposed = step if self.exposed is None else min(step, self.exposed)
         if self.exposed is not None:
             self.guarded.add(stem)
-        doctests = [] if test.source else [case.doctest for case in test.cases]
-        about = {"size": len(test.cases), "needs": test.needs, "builtins": test.builtins}
-        return about | {"source": test.source, "doctests": doctests}
+        return {
+            "size": len(test.cases),
+            "needs": test.needs,
+            "builtins": test.builtins,
+            "source": test.source,
+            "doctests": [] if test.source else [case.doctest for case in test.cases],
+        }
 
-    def _verdicts(self) -> dict[str, list[Verdict]]:
-        """A test counts where the notebook last called it. The others run now, a case at a time."""
-        made: dict[str, list[Any]] = {}
+    def _verdicts(self) -> dict[str, Sequence[Verdict]]:
+        """Take each test's verdicts from where the notebook last called it. Run the other tests now."""
+        called: Mapping[str, Sequence[Verdict]] = {}
         with contextlib.suppress(Stopped):
-            made = running.ask(self.session, dict[str, list[Failure | None]], "otter", "results")
-        verdicts: dict[str, list[Verdict]] = {}
+            called = running.ask(self.session, dict[str, list[Failure | None]], "otter", "results")
+        verdicts = {}
         for stem, test in self.checks.tests.items():
-            if stem in made and len(made[stem]) == len(test.cases):
-                verdicts[stem] = made[stem]
-                continue
-            verdicts[stem], sent = [], self._fetch(stem, len(self.plan.steps))
-            for index in range(len(test.cases)):
-                try:
-                    verdicts[stem].append(
-                        running.ask(self.session, Failure | None, "otter", "run_case", sent, index)
-                    )
-                except Stopped as stop:
-                    verdicts[stem].append(stop)
+            if stem in called and len(called[stem]) == len(test.cases):
+                verdicts[stem] = called[stem]
+            else:
+                sent = self._fetch(stem, len(self.plan.steps))
+                verdicts[stem] = [self._run_case(sent, index) for index in range(len(test.cases))]
         return verdicts
 
-    def _question(self, stem: str, verdicts: list[Verdict]) -> QuestionResult:
+    def _run_case(self, sent: dict[str, object] | None, index: int) -> Verdict:
+        try:
+            return running.ask(self.session, Failure | None, "otter", "run_case", sent, index)
+        except Stopped as stop:
+            return stop
+
+    def _question(self, stem: str, verdicts: Sequence[Verdict]) -> QuestionResult:
         test = self.checks.tests[stem]
-        score = round(_score(test, [verdict is None for verdict in verdicts]), 6)
-        lost = test.all_or_nothing and any(verdicts)
-        checks = []
+        passed = [verdict is None for verdict in verdicts]
+        results = []
         for number, (case, verdict) in enumerate(zip(test.cases, verdicts, strict=True), 1):
             title = f"Hidden case {number}" if case.hidden else case.name
-            if verdict:
-                told = self._message(case, verdict, stem in self.guarded)
-                checks.append(CheckResult(title, 0, case.points, told, f"{verdict}\n{case.doctest}".strip()))
-            elif lost:
+            if verdict is not None:
+                told = _message(case, self._cause(stem, verdict))
+                results.append(CheckResult(title, 0, case.points, told, f"{verdict}\n{case.doctest}".strip()))
+            elif test.all_or_nothing and not all(passed):
                 told = "This case passed, but the question counts only if all of its cases do."
-                checks.append(CheckResult(title, 0, case.points, told))
+                results.append(CheckResult(title, 0, case.points, told))
             else:
                 told = case.success_message if case.points and not case.hidden else ""
-                checks.append(CheckResult(title, case.points, case.points, told))
-        return QuestionResult(test.name, "wrong" if any(verdicts) else "right", score, tuple(checks))
+                results.append(CheckResult(title, case.points, case.points, told))
+        score = round(_score(test, passed), 6)
+        return QuestionResult(test.name, "right" if all(passed) else "wrong", score, tuple(results))
 
-    def _message(self, case: Case, verdict: Failure | Stopped, guarded: bool) -> str:
+    def _cause(self, stem: str, verdict: Failure | Stopped) -> str:
+        """Say why a case failed, in the student's own words only if those cannot repeat a hidden case."""
         if isinstance(verdict, Stopped):
-            why = wording.for_student(verdict, self.plan)
-        elif not guarded:
-            why = str(verdict).removesuffix(": ").removeprefix("AssertionError: ")
-        else:
-            error = AssertionError() if verdict.kind == "AssertionError" else Raised(verdict)
-            why = wording.for_student(error, self.plan)
-        if case.hidden:
-            return why
-        code = " ".join(case.doctest.split())[:300]
-        return " ".join(filter(None, (case.failure_message, code and f"`{code}`", why)))
+            return wording.for_student(verdict, self.plan)
+        if stem not in self.guarded:
+            return str(verdict).removesuffix(": ").removeprefix("AssertionError: ")
+        if verdict.kind == "AssertionError":
+            return wording.for_student(AssertionError(), self.plan)
+        return wording.for_student(Raised(verdict), self.plan)
 
-    def _oddities(self, notebook: Notebook, questions: list[QuestionResult]) -> Iterator[Note]:
-        for plugin in self.checks.plugins:
-            yield Note(f"The course's otter plugin {plugin} was not run, and could change the mark.", True)
-        failed = [
-            t for t, q in zip(self.checks.tests.values(), questions, strict=True) if q.outcome != "right"
-        ]
-        if not failed:
-            return
-        code = [cell.source for cell in notebook.cells if cell.kind == "code"]
-        bound = {name for source in code for name in names(source).binds}
-        inert = {
-            name for c in notebook.cells if c.kind != "code" for name in definitions(c.source).names
-        } - bound
-        stranded = [test.name for test in failed if inert.intersection(test.needs)]
-        for name in stranded:
-            yield Note(f"The answer to `{name}` may be in a markdown or raw cell, which is not run.", True)
-        # The zip holds no handout to compare with, but `otter assign` leaves "..." where answers go.
-        is_blank = any(line.rstrip().endswith("...") for source in code for line in source.splitlines())
-        is_foreign = not any(bound.intersection(test.needs) for test in failed)
-        if len(failed) == len(questions) and not stranded and (is_blank or is_foreign):
-            what = "the untouched handout" if is_blank else "another assignment's notebook"
-            yield Note(f"No question is right, and this may be {what}. Was the right file handed in?", True)
+
+def _message(case: Case, cause: str) -> str:
+    """Tell the student of a failed case. Of a hidden one, they learn only the cause."""
+    if case.hidden:
+        return cause
+    code = " ".join(case.doctest.split())[:300]
+    quoted = f"`{code}`" if code else ""
+    return " ".join(part for part in (case.failure_message, quoted, cause) if part)
+
+
+def _oddities(notebook: Notebook, checks: OtterChecks, questions: list[QuestionResult]) -> Iterator[Note]:
+    """Point out whatever puts the mark in doubt."""
+    for plugin in checks.plugins:
+        yield Note(f"The course's otter plugin {plugin} was not run, and could change the mark.", review=True)
+    results = zip(checks.tests.values(), questions, strict=True)
+    failed = [test for test, question in results if question.outcome != "right"]
+    if not failed:
+        return
+    code = [cell.source for cell in notebook.cells if cell.kind == "code"]
+    texts = [cell.source for cell in notebook.cells if cell.kind != "code"]
+    bound = {name for source in code for name in names(source).binds}
+    inert = {name for text in texts for name in definitions(text).names} - bound
+    stranded = [test.name for test in failed if inert.intersection(test.needs)]
+    for name in stranded:
+        yield Note(f"The answer to `{name}` may be in a markdown or raw cell, which is not run.", review=True)
+    if stranded or len(failed) < len(questions):
+        return
+    # The zip holds no handout to compare with, but `otter assign` leaves "..." where answers go.
+    if any(line.rstrip().endswith("...") for source in code for line in source.splitlines()):
+        yield _wrong_file("the untouched handout")
+    elif not any(bound.intersection(test.needs) for test in failed):
+        yield _wrong_file("another assignment's notebook")
+
+
+def _wrong_file(what: str) -> Note:
+    return Note(f"No question is right, and this may be {what}. Was the right file handed in?", review=True)
 
 
 def _score(test: Test, passed: list[bool]) -> float:
-    """By otter's own rules."""
+    """Score the test by otter's own rules."""
     from otter.test_files import OKTestFile, TestCase, TestCaseResult
 
     cases = [TestCase(case.name, None, case.hidden, case.points, None, None) for case in test.cases]

@@ -1,6 +1,5 @@
 """Reads an autograder.zip."""
 
-import ast
 import builtins
 import contextlib
 import doctest
@@ -9,12 +8,13 @@ import re
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from otter.nbmeta_config import NBMetadataConfig
-from otter.test_files import OKTestFile, create_test_file
+from otter.test_files import OKTestFile, TestCase, TestFile, create_test_file
 
 from autograder.course.fingerprint import fingerprint
 from autograder.errors import UserError
@@ -22,7 +22,7 @@ from autograder.formats import imports, limits
 from autograder.formats.otter.checks import Case, OtterChecks, Test
 from autograder.formats.shadowing import used_builtins
 from autograder.model import Assignment, Question, Scale
-from autograder.notebooks.names import names
+from autograder.notebooks.names import names, parse
 
 SECONDS = 60  # for one cell or case. otter itself has no limit.
 SEEDED = ("numpy.random", "random")
@@ -43,52 +43,73 @@ class _Config(msgspec.Struct):
 
 
 def read(archive: Path, name: str | None, python: str) -> Assignment:
+    """Read the zip's assignment, and call it `name` if that is given."""
     with tempfile.TemporaryDirectory() as folder:
-        try:
-            with zipfile.ZipFile(archive) as opened:
-                opened.extractall(folder)
-        except (zipfile.BadZipFile, RuntimeError, NotImplementedError) as error:
-            raise UserError(f"{archive} cannot be opened as a zip: {error}.") from None
         root = Path(folder)
+        _unzip(archive, root)
         config = _config(archive, root / "otter_config.json")
-        (root / "files").mkdir(exist_ok=True)
-        support = sorted(path for path in (root / "files").rglob("*") if path.is_file())
-        files = {path.relative_to(root / "files").as_posix(): path.read_bytes() for path in support}
-        sys.path.append(str(root / "files"))
-        with contextlib.chdir(root / "files"):
-            tests = {path.stem: _test(archive, path) for path in _test_files(root)}
-    if not tests:
-        raise UserError(f"{archive} is not an otter autograder.zip: it has no tests/*.py.")
-    if len({test.name for test in tests.values()}) < len(tests):
-        raise UserError(f"Two files of tests/ in {archive} have the same `name`. Give each its own.")
-
+        files = _support_files(root / "files")
+        tests = _tests(archive, root)
     name = name or _name(archive, config)
-    plugins = [
-        plugin for entry in config.plugins for plugin in ([entry] if isinstance(entry, str) else entry)
-    ]
-    unrun = tuple(plugin for plugin in plugins if not plugin.endswith(NO_EFFECT_ON_MARKS))
-    checks = OtterChecks(tests, _seeding(config), unrun)
+    checks = OtterChecks(tests, _seeding(config), _plugins_that_matter(config))
     allowed = limits.read(archive.parent, name, SECONDS)
-    code = [part for test in tests.values() for part in _code(test) if "ImportError" not in part]
-    lines = [line.strip() for part in code for line in part.splitlines()]  # also those within functions
     return Assignment(
         name=name,
         title=name,
         questions=tuple(Question(t.name, sum(case.points for case in t.cases)) for t in tests.values()),
         handouts=(),
-        version=fingerprint(
-            files | {"/checks": msgspec.json.encode(checks), "/settings": repr((allowed, config)).encode()},
-            python,
-        ),
+        version=fingerprint(files | {"/checks": msgspec.json.encode([checks, allowed, config])}, python),
         source=archive,
+        checks=checks,
         files=files,
-        imports=("_sandbox.otter", *SEEDED * (config.seed is not None and not config.seed_variable)),
-        preloads=imports.needed(lines, files),
+        imports=("_sandbox.otter", *_seeded_modules(config)),
+        preloads=_imports(tests.values(), files),
         limits=allowed,
         python=python,
-        checks=checks,
         scale=Scale(config.points_possible, config.score_threshold),
     )
+
+
+def _unzip(archive: Path, root: Path) -> None:
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            opened.extractall(root)
+    except (zipfile.BadZipFile, RuntimeError, NotImplementedError) as error:
+        raise UserError(f"{archive} cannot be opened as a zip: {error}.") from None
+    (root / "files").mkdir(exist_ok=True)
+
+
+def _support_files(folder: Path) -> dict[str, bytes]:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _tests(archive: Path, root: Path) -> dict[str, Test]:
+    """Read tests/, by the files' stems. Reading one runs it, so that is done among the support files."""
+    sys.path.append(str(root / "files"))
+    with contextlib.chdir(root / "files"):
+        tests = {path.stem: _test(archive, path) for path in _test_files(root)}
+    if not tests:
+        raise UserError(f"{archive} is not an otter autograder.zip: it has no tests/*.py.")
+    if len({test.name for test in tests.values()}) < len(tests):
+        raise UserError(f"Two files of tests/ in {archive} have the same `name`. Give each its own.")
+    return tests
+
+
+def _plugins_that_matter(config: _Config) -> tuple[str, ...]:
+    plugins: list[str] = []
+    for entry in config.plugins:
+        if isinstance(entry, str):
+            plugins.append(entry)
+        else:
+            plugins += entry.keys()  # each with its settings
+    return tuple(plugin for plugin in plugins if not plugin.endswith(NO_EFFECT_ON_MARKS))
+
+
+def _imports(tests: Iterable[Test], files: Iterable[str]) -> tuple[str, ...]:
+    """Give what the tests import, also within functions, unless they are ready for it to be missing."""
+    code = [part for test in tests for part in _code(test.source, test.cases) if "ImportError" not in part]
+    return imports.needed([line.strip() for part in code for line in part.splitlines()], files)
 
 
 def _config(archive: Path, path: Path) -> _Config:
@@ -106,18 +127,25 @@ def _config(archive: Path, path: Path) -> _Config:
 
 
 def _test_files(root: Path) -> list[Path]:
-    """With q2 before q10."""
+    """List the test files, with q2 before q10."""
     paths = root.glob("tests/[!.]*.py")
     return sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.stem))
 
 
 def _name(archive: Path, config: _Config) -> str:
-    """`otter assign` calls its zip NAME-autograder_TIME.zip."""
+    """Name the assignment. `otter assign` calls its zip NAME-autograder_TIME.zip."""
     name = config.assignment_name or re.sub(r"[-_]autograder(_[\dT_]+)?$", "", archive.stem)
     return re.sub(r"[^\w .-]+", "-", name).strip(" .-") or "autograder"
 
 
+def _seeded_modules(config: _Config) -> tuple[str, ...]:
+    if config.seed is None or config.seed_variable:
+        return ()
+    return SEEDED
+
+
 def _seeding(config: _Config) -> str:
+    """Write the code that otter runs before every cell."""
     if config.seed is None:
         return ""
     if config.seed_variable:
@@ -128,38 +156,49 @@ def _seeding(config: _Config) -> str:
 def _test(archive: Path, path: Path) -> Test:
     try:
         parsed = _parse(path)
-        is_ok = isinstance(parsed, OKTestFile)
-        cases = tuple(
-            Case(
-                str(case.name),
-                case.points,
-                bool(case.hidden),
-                case.body if is_ok else "",
-                str(case.success_message or ""),
-                str(case.failure_message or ""),
-            )
-            for case in parsed.test_cases
-        )
-        source = "" if is_ok else parsed.source
-        code = _code(Test("", cases, False, source, (), ()))
+        is_doctest = isinstance(parsed, OKTestFile)
+        cases = tuple(_case(case, case.body if is_doctest else "") for case in parsed.test_cases)
+        source = "" if is_doctest else parsed.source
+        code = _code(source, cases)
     except Exception as error:  # the file is the course's own code
         raise UserError(
             f"tests/{path.name} in {archive} cannot be used: {type(error).__name__}: {error}."
         ) from None
-    if is_ok:
+    if is_doctest:
         needs = {name for part in code for name in names(part).needs} - vars(builtins).keys()
     else:
         needs = {name for case in parsed.test_cases for name in case.body._get_func_params()}
-    called: set[str] = set()
+    return Test(
+        name=str(parsed.name),
+        cases=cases,
+        all_or_nothing=bool(parsed.all_or_nothing),
+        source=source,
+        needs=tuple(sorted(needs)),
+        builtins=tuple(sorted(_builtins_used(code))),
+    )
+
+
+def _case(case: TestCase, doctest_text: str) -> Case:
+    return Case(
+        name=str(case.name),
+        points=case.points,
+        hidden=bool(case.hidden),
+        doctest=doctest_text,
+        success_message=str(case.success_message or ""),
+        failure_message=str(case.failure_message or ""),
+    )
+
+
+def _builtins_used(code: list[str]) -> set[str]:
+    used: set[str] = set()
     for part in code:
         with contextlib.suppress(SyntaxError):
-            called |= {node.id for node in used_builtins(ast.parse(part))}
-    found = (tuple(sorted(needs)), tuple(sorted(called)))
-    return Test(str(parsed.name), cases, bool(parsed.all_or_nothing), source, *found)
+            used |= {node.id for node in used_builtins(parse(part))}
+    return used
 
 
-def _parse(path: Path) -> Any:
-    """Only names and points are read here, so a module that exists only where the tests run is left empty."""
+def _parse(path: Path) -> TestFile:
+    """Let otter read the file. A module that exists only where the tests run is left empty meanwhile."""
     while True:
         try:
             return create_test_file(str(path), NBMetadataConfig())
@@ -171,6 +210,10 @@ def _parse(path: Path) -> Any:
             sys.modules[error.name] = MagicMock(__path__=[], __spec__=None)
 
 
-def _code(test: Test) -> list[str]:
-    examples = (doctest.DocTestParser().get_examples(case.doctest) for case in test.cases)
-    return [test.source, *("".join(example.source for example in case) for case in examples)]
+def _code(source: str, cases: Iterable[Case]) -> list[str]:
+    """Give a test's Python: the file's own, and then each doctest's."""
+    code = [source]
+    for case in cases:
+        examples = doctest.DocTestParser().get_examples(case.doctest)
+        code.append("".join(example.source for example in examples))
+    return code

@@ -4,19 +4,20 @@ import json
 import os
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from autograder import gradebook, intake
 from autograder.errors import UserError
 from autograder.formats import packing
 from autograder.gradebook import QuestionStanding, Standing
 from autograder.grading import loop
-from autograder.model import Assignment, Cell, Limits, Notebook, Result, Submission
+from autograder.model import Assignment, Cell, Limits, Notebook, QuestionResult, Result, Submission
 from autograder.reports.feedback import verdict
 
 MEMORY_MB = 300  # what Gradescope's usual 768 MB leaves for a student's own data
+MOST_FAILED_CELLS = 20
 STUDENT = "student"
 
 
@@ -27,11 +28,15 @@ def main() -> None:
     if sys.argv[1:] == ["--try"]:
         _try(assignment)
         return
-    folder = Path("submission")
+    submission = intake.receive(STUDENT, _uploaded(Path("submission")), assignment)
+    standing, result = _grade(assignment, submission)
+    Path("results/results.json").write_text(json.dumps(_results(standing, result)))
+
+
+def _uploaded(folder: Path) -> dict[str, bytes]:
+    """Read the student's files. A link is left out, since it could lead to the checks."""
     paths = [path for path in sorted(folder.rglob("*")) if path.is_file() and not path.is_symlink()]
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-    results = _results(*_grade(assignment, intake.receive(STUDENT, files, assignment)))
-    Path("results/results.json").write_text(json.dumps(results))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def _try(assignment: Assignment) -> None:
@@ -59,45 +64,58 @@ def _grade(assignment: Assignment, submission: Submission) -> tuple[Standing, Re
         return standing, book.result(attempt) or Result()
 
 
-def _results(standing: Standing, result: Result) -> dict[str, Any]:
-    lines = [standing.unreadable, *(note.text for note in standing.notes)]
-    lines += [f"Cell {run.cell + 1} failed: {run.error[-500:]}" for run in result.cells if run.error][:20]
-    if written := [question.id for question in standing.questions if question.written]:
-        lines.append(f"Marked by hand, and not part of this score: {', '.join(written)}.")
-    coded = (
-        [] if standing.unreadable else [question for question in standing.questions if not question.written]
-    )
+def _results(standing: Standing, result: Result) -> dict[str, object]:
+    """Write results.json, as Gradescope defines it."""
+    coded = [question for question in standing.questions if not question.written]
+    if standing.unreadable:
+        coded = []
     return {
         "score": standing.raw_score or 0,
-        "output": "\n".join(filter(None, lines)),
+        "output": "\n".join(_overview(standing, result)),
         "output_format": "text",  # the default would render a student's HTML
         "stdout_visibility": "hidden",
         "tests": [_test(number, question) for number, question in enumerate(coded, 1)],
     }
 
 
-def _test(number: int, question: QuestionStanding) -> dict[str, Any]:
-    (tone, words), found = verdict(question), question.result
-    assert found is not None
-    lines = [f"{words}."]
-    if found.mistake:
-        lines += [found.mistake.text, found.mistake.hint and f"Hint: {found.mistake.hint}"]
-    if found.follow_through:
-        lines.append(f"Marked with a working {' and '.join(found.follow_through)} in place of yours.")
-    for check in found.checks:
-        lines += [
-            f"[{check.score:.3g}/{check.points:.3g}] {check.title}",
-            check.message and f"    {check.message}",
-        ]
+def _overview(standing: Standing, result: Result) -> Iterator[str]:
+    if standing.unreadable:
+        yield standing.unreadable
+    for note in standing.notes:
+        yield note.text
+    failed = [run for run in result.cells if run.error]
+    for run in failed[:MOST_FAILED_CELLS]:
+        yield f"Cell {run.cell + 1} failed: {run.error[-500:]}"
+    written = [question.id for question in standing.questions if question.written]
+    if written:
+        yield f"Marked by hand, and not part of this score: {', '.join(written)}."
+
+
+def _test(number: int, question: QuestionStanding) -> dict[str, object]:
+    assert question.result is not None
+    tone, words = verdict(question)
     return {
         "name": question.id,
         "number": str(number),
         "score": question.score,
         "max_score": question.points,
         "status": "passed" if tone == "right" else "failed",
-        "output": "\n".join(filter(None, lines)),
+        "output": "\n".join([f"{words}.", *_feedback(question.result)]),
         "output_format": "text",
     }
+
+
+def _feedback(result: QuestionResult) -> Iterator[str]:
+    if result.mistake:
+        yield result.mistake.text
+        if result.mistake.hint:
+            yield f"Hint: {result.mistake.hint}"
+    if result.follow_through:
+        yield f"Marked with a working {' and '.join(result.follow_through)} in place of yours."
+    for check in result.checks:
+        yield f"[{check.score:.3g}/{check.points:.3g}] {check.title}"
+        if check.message:
+            yield f"    {check.message}"
 
 
 if __name__ == "__main__":
