@@ -7,7 +7,7 @@ import pickle
 import sys
 import tempfile
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -26,17 +26,18 @@ class Missing(Exception):
 
 
 class Student:
-    """A notebook's names, as attributes."""
+    """A notebook's names, as attributes. Its own members are private, so that they hide none of those."""
 
-    def __init__(self, remote: Remote) -> None:
+    def __init__(self, remote: Remote, former_names: Mapping[str, str] | None = None) -> None:
         self._remote = remote
+        self._former_names = former_names or {}  # what the notebook calls questions that were renamed
         self._seen: dict[str, Any] = {}  # a generator can be read only once
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         if name not in self._seen:
-            self._seen[name] = self._remote.request("get", name)
+            self._seen[name] = self._remote.request("get", self._former_names.get(name, name))
         match self._seen[name]:
             case [value] if value is not ...:
                 return copy.deepcopy(value)

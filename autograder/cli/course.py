@@ -10,6 +10,7 @@ from autograder.cli.terminal import progress_bar, say
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
+    from autograder.course import Material
     from autograder.grading.audit.run import Mutation
 
 app = typer.Typer()
@@ -44,15 +45,28 @@ def build(
     ] = None,
 ) -> None:
     """Write the handouts into assignments/."""
-    from autograder.course import find, folders, read, scaffold
+    from autograder.course import find, folders, read, released, scaffold
 
     root = find(course if solved else course or Path())
     for material in [read(folder) for folder in folders(root, name)]:
-        folder = solved / material.folder.name if solved else material.handout_folder
-        if solved and folder.resolve().is_relative_to(material.handout_folder.parent):
-            raise UserError(f"{solved} is where students' handouts go. Choose another folder for --solved.")
-        scaffold.write(folder, material.files({} if solved else None))
-        say(f"Wrote {folder}")
+        if solved:
+            _write_solved(material, solved)
+            continue
+        kept = released.archive(material.folder, material.handout_file, material.notebook())
+        scaffold.write(material.handout_folder, material.files())
+        say(f"Wrote {material.handout_folder}")
+        if kept:
+            say(f"  Kept the handout that it replaces as {kept}, to mark students who hold it.")
+
+
+def _write_solved(material: "Material", parent: Path) -> None:
+    from autograder.course import scaffold
+
+    folder = parent / material.folder.name
+    if folder.resolve().is_relative_to(material.handout_folder.parent):
+        raise UserError(f"{parent} is where students' handouts go. Choose another folder for --solved.")
+    scaffold.write(folder, material.files(answers={}))
+    say(f"Wrote {folder}")
 
 
 @app.command()

@@ -1,16 +1,19 @@
 """Starts a course or an assignment."""
 
 import re
+import secrets
 from collections.abc import Mapping
 from pathlib import Path
 
 from autograder import course
+from autograder.course import released
 from autograder.errors import UserError
 from autograder.files.folders import files_in
 
 TEMPLATE = Path(__file__).with_name("template")
+SEED = re.compile(rb"^seed = \d+", re.MULTILINE)
 COURSE_FILES = {
-    ".gitignore": b"/submissions/\n/results/\n__pycache__/\n.*_cache/\n.ipynb_checkpoints/\n",
+    ".gitignore": b"/class/\n/submissions/\n/results/\n__pycache__/\n.*_cache/\n.ipynb_checkpoints/\n",
     "Makefile": b"""\
 # Needs the `autograder` command. Variables: SUBMISSIONS, ASSIGNMENT, ROSTER.
 AUTOGRADER ?= autograder
@@ -38,12 +41,13 @@ def write(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def start_course(folder: Path) -> None:
-    if folder.exists() and (
-        folder.is_file() or any(not path.name.startswith(".") for path in folder.iterdir())
-    ):
+    if folder.exists() and not _is_empty_folder(folder):
         raise UserError(f"{folder} is not an empty folder. Choose a new name.")
-    for part in ("solutions", "datasets"):
-        write(folder / part, files_in(course.bundled() / part))
+    write(folder / "datasets", files_in(course.bundled() / "datasets"))
+    for solution in course.folders(course.bundled()):
+        files = files_in(solution)
+        unreleased = {name: data for name, data in files.items() if Path(name).parts[0] != released.FOLDER}
+        write(folder / "solutions" / solution.name, _with_secret_seed(unreleased))
     write(folder, {name: data for name, data in COURSE_FILES.items() if not (folder / name).exists()})
     for material in map(course.read, course.folders(folder)):
         write(material.handout_folder, material.files())
@@ -59,5 +63,16 @@ def start_assignment(root: Path, name: str) -> Path:
         raise UserError(f"{folder} already exists. Choose another name.")
     files = {file: data.replace(b"TITLE", name.encode()) for file, data in files_in(TEMPLATE).items()}
     files[f"test_{name.replace('-', '_')}.py"] = files.pop("checks.py")
-    write(folder, files)
+    write(folder, _with_secret_seed(files))
     return folder
+
+
+def _is_empty_folder(path: Path) -> bool:
+    """Hidden files do not count, so that a course can start in a new Git repository."""
+    return path.is_dir() and all(child.name.startswith(".") for child in path.iterdir())
+
+
+def _with_secret_seed(files: dict[str, bytes]) -> dict[str, bytes]:
+    """An assignment's files with a new seed. With a public one, anyone could work out the hidden inputs."""
+    seed = b"seed = %d" % secrets.randbits(63)  # the most that TOML allows
+    return files | {"assignment.toml": SEED.sub(seed, files["assignment.toml"])}

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from autograder.errors import UserError
+from autograder.files.text import decode
 from autograder.model import Limits
 
 
@@ -21,12 +22,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def text_of(path: Path) -> str:
+    """The text of one of the instructor's files, with each line ending in a line feed."""
     try:
-        return path.read_text("utf-8-sig")
+        text = decode(path.read_bytes())
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def fault(folder: Path, word: str, message: str) -> UserError:

@@ -29,6 +29,11 @@ class Part:
     question: Question | None = None
     secret: tuple[int, ...] = ()  # the lines of `solved`, from 1, that are solution
 
+    @property
+    def asks(self) -> Question | None:
+        """The question that is answered in this cell. A self-check only names one."""
+        return None if self.role == "check" else self.question
+
 
 def read(folder: Path, checks: list[Declared]) -> list[Part]:
     points: dict[str, float] = {}

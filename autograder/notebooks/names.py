@@ -61,10 +61,19 @@ def names(source: str) -> Names:
     tree = try_parse(source)
     if tree is None:
         return _guess(source)
+    return names_in(tree)
+
+
+def names_in(tree: ast.Module) -> Names:
+    """The same for code that is parsed already."""
     try:
         return _Scan().run(tree)
     except RecursionError:
-        return _guess(source)
+        every = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+        words = frozenset(node.id for node in every)
+        stored = [node.id for node in every if isinstance(node.ctx, ast.Store)]
+        defined = [node.name for node in tree.body if isinstance(node, DEFINITIONS)]
+        return Names(dict.fromkeys(stored + defined, words), words)
 
 
 def definitions(text: str) -> Definitions:

@@ -10,17 +10,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from autograder.notebooks.lines import COMMENT_OR_STRING
+
 Kind = Literal["code", "markdown", "raw"]
 
 _HEADER = re.compile(r"(?:#!.*\n)?(?:#.*coding[:=].*\n)?(?:# ---\n(?:#.*\n)*?# ---\n\n?)?")
 _MARKER = re.compile(r"\s*#\s*(?:%%+\s(.*)|%%|<codecell>\s*|In\[[\d ]*\]:?\s*)")
-_COMMENT_OR_STRING = re.compile(
-    r"""\#.*
-    | (?P<long>\"{3}|'{3}) (?:\\[\s\S]|[\s\S])*? (?:(?P=long)|\Z)
-    | "(?:\\.|[^"\n])*"?
-    | '(?:\\.|[^'\n])*'?""",
-    re.VERBOSE,
-)
+_COMMENT_OR_STRING = re.compile(COMMENT_OR_STRING, re.VERBOSE)
 _COMMENTED_MAGIC = re.compile(
     r"(\s*)# ?((?:# ?)*(?:%{1,3}[a-zA-Z]|[!?] *[a-zA-Z.~$\\/{]|\w+ *= *[%!][a-zA-Z]).*)"
 )

@@ -137,3 +137,21 @@ def test_the_audit_lists_mutants_that_keep_full_marks(tmp_path):
     said = cli("audit", "--seeds", 1, "--strict", cwd=tmp_path, status=1).stdout
     assert "tiny: passed" in said and 'Keeps full marks: "centre: 99 -> 100"' in said
     assert "values + mean(values)" not in said
+
+
+def test_every_assignment_of_a_new_course_has_its_own_secret_seed(tmp_path):
+    for name in ("one", "two"):
+        cli("init", name, cwd=tmp_path)
+        cli("new", "week-1", cwd=tmp_path / name)
+    folders = [*course.folders(tmp_path / "one"), *course.folders(tmp_path / "two")]
+    seeds = {course.read(folder).settings.seed for folder in folders}
+    assert len(seeds) == 14 and min(seeds) > 1_000_000
+    assert "/class/" in (tmp_path / "one/.gitignore").read_text().split()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_source_saved_on_windows_gives_the_same_handout(tmp_path, encoding):
+    path = edit(tiny_course(tmp_path, written=True), "notebook.py", "# # Tiny", "# # Café")
+    before = course.read(path.parent).files()
+    path.write_text(path.read_text(), encoding=encoding, newline="\r\n")
+    assert course.read(path.parent).files() == before

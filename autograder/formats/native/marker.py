@@ -1,19 +1,23 @@
-"""Marks one submission in our own format."""
+"""Marks one submission in our own format.
 
-from collections.abc import Callable
+A notebook that was made from an earlier handout is marked with the corrections made since. If it loses points
+so, it is also marked as it was handed in, and each question gets the better mark.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.checks.answers import Missing, Student
 from autograder.course import known
-from autograder.formats.native import wording, written
+from autograder.formats.native import coding, doubts, wording, written
 from autograder.formats.native.checks import checks_of
-from autograder.formats.native.diagnosis import Diagnosis, Verdict
-from autograder.formats.native.plan import Plan, plan, tidy
-from autograder.formats.native.suite import Check, Suite
+from autograder.formats.native.corrections import correct
+from autograder.formats.native.diagnosis import Diagnosis
+from autograder.formats.native.plan import Plan, bound_by, code_cells, plan_cells
+from autograder.formats.native.releases import Release, Releases
+from autograder.formats.native.suite import Suite
 from autograder.model import (
     Assignment,
     CellRun,
-    CheckResult,
     Marker,
     MarkOptions,
     Note,
@@ -23,158 +27,143 @@ from autograder.model import (
     Result,
     Submission,
 )
-from autograder.notebooks.names import definitions, names
+from autograder.notebooks.lines import tidy
+from autograder.notebooks.names import definitions
 from autograder.sandbox.launcher import Launcher
-from autograder.sandbox.remote import Raised
-from autograder.sandbox.session import Ran, Session
-from autograder.sandbox.watch import Stopped
+from autograder.sandbox.session import Session
 
 
 def serve(assignment: Assignment, use: Callable[[Marker], None]) -> None:
     suite = Suite(assignment)
     diagnosis = Diagnosis(suite, known.read(assignment.source, {q.id for q in assignment.questions}))
+    releases = Releases(assignment)
 
     def mark(submission: Submission, launcher: Launcher, options: MarkOptions) -> Result:
-        seed = checks_of(assignment).seed if options.seed is None else options.seed
         if suite.faults:
             return Result(error="\n".join(suite.faults))
-        steps = plan(submission.notebooks[0], assignment)
-        with Session(launcher, steps.steps, submission.files | assignment.files) as session:
-            return _Marking(suite, diagnosis, seed, steps, session, session.run()).result(
-                submission.notebooks[0], options.only
-            )
+        seed = checks_of(assignment).seed if options.seed is None else options.seed
+        asked = [question for question in assignment.questions if options.only in ("", question.id)]
+        files = submission.files | assignment.files
+        marking = _Marking(suite, diagnosis, releases, launcher, seed, asked, submission.notebooks[0], files)
+        return marking.result()
 
     suite.open(lambda: use(mark))
+
+
+@dataclass(frozen=True)
+class _Marks:
+    """What the coding questions earned."""
+
+    questions: dict[str, QuestionResult]
+    cells: tuple[CellRun, ...]
+    notes: list[Note]
+    names_in_failed_cells: set[str]
+
+    @property
+    def lost_points(self) -> bool:
+        return any(result.outcome != "right" for result in self.questions.values())
+
+    def or_better(self, other: "_Marks") -> "_Marks":
+        """These marks, but the other's for each question that does better there."""
+        best = {name: max(ours, other.questions[name], key=_rank) for name, ours in self.questions.items()}
+        return replace(self, questions=best)
+
+
+def _rank(result: QuestionResult) -> tuple[bool, float, bool]:
+    """A broken check must not go unseen, and a wrong answer tells more than none."""
+    return result.outcome == "error", result.score or 0, result.outcome != "blank"
 
 
 @dataclass(frozen=True)
 class _Marking:
     suite: Suite
     diagnosis: Diagnosis
+    releases: Releases
+    launcher: Launcher
     seed: int
-    plan: Plan
-    session: Session
-    ran: list[Ran]
+    asked: Sequence[Question]
+    notebook: Notebook
+    files: Mapping[str, bytes]
 
-    def result(self, notebook: Notebook, only: str) -> Result:
-        assignment = self.suite.assignment
-        asked = [q for q in assignment.questions if only in ("", q.id)]
-        coding = [q for q in asked if not q.written]
-        results: dict[str, QuestionResult] = {}
-        for question in coding:
-            failed = [name for name, result in results.items() if result.outcome in ("wrong", "blank")]
-            results[question.id] = self._follow_through(question, failed, last=question is coding[-1])
-        results |= {q.id: written.answer(q.id, notebook, assignment.handouts[0]) for q in asked if q.written}
-        cells = [
-            CellRun(0, position, wording.cell_error(ran), ran.outputs)
-            for position, ran in zip(self.plan.cells, self.ran, strict=True)
-            if position is not None and (ran.failure or ran.stopped or ran.outputs)
+    def result(self) -> Result:
+        held = self.releases.held_by(self.notebook)
+        marks = self._coding(held)
+        reader = written.Reader(self.notebook, self.releases)
+        results = {q.id: reader.answer(q.id) if q.written else marks.questions[q.id] for q in self.asked}
+        notes = [
+            *marks.notes,
+            *doubts.about_new_questions(self.notebook, held, self.releases, results),
+            *self._oddities(results),
         ]
-        notes = self.plan.notes + self._oddities(notebook, results)
-        broken = "\n".join(r.checks[0].detail for r in results.values() if r.outcome == "error")
-        return Result(tuple(results[q.id] for q in asked), tuple(cells), tuple(notes), broken)
+        broken = [result.checks[0].detail for result in results.values() if result.outcome == "error"]
+        return Result(tuple(results.values()), marks.cells, tuple(notes), "\n".join(broken))
 
-    def _follow_through(self, question: Question, failed: list[str], last: bool) -> QuestionResult:
-        """Mark an answer with the reference standing in for the wrong answers that it uses, and without.
+    def _coding(self, held: Release) -> _Marks:
+        handouts = list(dict.fromkeys([self.releases.current, held]))
+        cells = code_cells(self.notebook, handouts)
+        as_handed_in = plan_cells(cells, handouts)
+        own = bound_by(cell for cell in cells if not cell.role)
+        former_names = self._former_names(own, held)
+        if held is self.releases.current:
+            marks = self._run(as_handed_in, former_names)
+        else:
+            marks = self._with_corrections(held, as_handed_in, former_names)
+        if marks.lost_points and not own.isdisjoint(former_names):  # it has answers under both names
+            marks = marks.or_better(self._run(as_handed_in, former_names={}))
+        return marks
 
-        The better mark counts. Only earlier answers are replaced, or two empty ones that call each other
-        would both earn full marks.
-        """
-        used = self.plan.used_by(question.id) if failed else set()
-        replaced = tuple(name for name in failed if name in used)
-        if not replaced:
-            return self._question(question, last)
-        stand_ins = {name: getattr(self.suite.bench.reference, name) for name in replaced}
-        # A cell that failed may owe it to the wrong answer, and then has to be run again.
-        mishaps = [
-            names(s.source)
-            for s, ran in zip(self.plan.steps, self.ran, strict=True)
-            if ran.stopped or ran.failure
-        ]
-        defined = all((used - {*replaced} | {question.id}).isdisjoint(cell.binds) for cell in mishaps)
-        self.session.pin(stand_ins, rerun=not (defined and self.plan.only_calls(question.id, replaced)))
-        helped = replace(self._question(question, last=False), follow_through=replaced)
-        self.session.pin({})
-        if helped.outcome in ("right", "error"):
-            return helped
-        alone = self._question(question, last)
-        return helped if helped.outcome == "wrong" and (helped.score or 0) >= (alone.score or 0) else alone
+    def _former_names(self, own: set[str], held: Release) -> dict[str, str]:
+        """For each renamed question that the student's `own` names have under an earlier id, that id."""
+        found = {}
+        for question in self.asked:
+            defined = [former for former in self.releases.former_ids(question.id) if former in own]
+            if defined:
+                found[question.id] = max(defined, key=lambda former: former in held.questions)
+        return found
 
-    def _question(self, question: Question, last: bool) -> QuestionResult:
-        name = question.id
-        verdicts = self._verdicts(name, last)
-        errors = [error for _, error in verdicts if error is not None]
-        if not errors:
-            passed = tuple(CheckResult(check.title, check.points, check.points) for check, _ in verdicts)
-            return QuestionResult(name, "right", question.points, passed)
-        missing = all(isinstance(error, Missing) for _, error in verdicts)
-        cause = wording.undefined(name, self.plan, self.ran) if missing else ""
-        if missing and not cause or all(_is_stub(error, name) for _, error in verdicts):
-            return QuestionResult(name, "blank", 0)
+    def _with_corrections(self, held: Release, as_handed_in: Plan, former_names: dict[str, str]) -> _Marks:
+        corrected = correct(code_cells(self.notebook, [held, self.releases.current]), held, self.releases)
+        plan = plan_cells(corrected.cells, [self.releases.current, held])
+        marks = self._run(plan, former_names)
+        notes = list(marks.notes)
+        broken: set[str] = set()
+        if plan.steps != as_handed_in.steps:
+            notes.append(wording.corrected([str(change) for change in corrected.made if not change.is_demo]))
+            if marks.lost_points:
+                uncorrected = self._run(as_handed_in, former_names)
+                broken = marks.names_in_failed_cells - uncorrected.names_in_failed_cells
+                marks = marks.or_better(uncorrected)
 
-        checks = []
-        for check, error in verdicts:
-            if error is None:
-                checks.append(CheckResult(check.title, check.points, check.points))
-            elif broken := self.diagnosis.verdict("", check, self.seed):
-                detail = f"The reference itself fails {check.item.nodeid}: {wording.for_instructor(broken)}"
-                return QuestionResult(
-                    name, "error", None, (CheckResult(check.title, 0, check.points, "", detail),)
-                )
-            else:
-                told = cause or wording.for_student(error, self.plan)
-                checks.append(CheckResult(check.title, 0, check.points, told, wording.for_instructor(error)))
-        score = round(sum(check.score for check in checks), 6)
-        return QuestionResult(
-            name, "wrong", score, tuple(checks), self.diagnosis.mistake(name, verdicts, self.seed)
-        )
+        solution = self.suite.assignment.checks.solution()
+        ran = [step.source for step in plan.steps]
+        in_doubt = doubts.Doubts(held, self.releases, solution, corrected, ran, broken)
+        for name, result in marks.questions.items():
+            if result.outcome == "wrong" and (note := in_doubt.about(name, former_names.get(name, name))):
+                notes.append(note)
+        return replace(marks, notes=notes)
 
-    def _verdicts(self, name: str, last: bool) -> list[tuple[Check, Verdict]]:
-        """After a timeout, the question's other checks are not run. After a crash, they are."""
-        verdicts: list[tuple[Check, Verdict]] = []
-        pending = list(self.suite.checks[name])
-        while pending:
-            before, promised = len(pending), "" if name in self.suite.roaming else name
-            with self.session.question(promised, last) as remote:
-                student = Student(remote)
-                while pending and self.session.alive:
-                    check = pending.pop(0)
-                    try:
-                        self.session.clock.start(in_check=True)
-                        verdicts.append((check, self.suite.run(check, student, self.seed)))
-                    except Stopped as out_of_time:
-                        verdicts.append((check, out_of_time))
-                if promised and student._seen.keys() - {name}:
-                    self.suite.roaming.add(name)
-                    self.session.close()
-            error = verdicts[-1][1] if verdicts else None
-            if pending and (len(pending) == before or isinstance(error, Stopped) and error.timed_out):
-                skipped = Stopped("was not run on this check, since it had been stopped before")
-                return verdicts + [(check, skipped) for check in pending]
-        return verdicts
+    def _run(self, plan: Plan, former_names: Mapping[str, str]) -> _Marks:
+        with Session(self.launcher, plan.steps, self.files) as session:
+            ran = session.run()
+            run = coding.Run(self.suite, self.diagnosis, self.seed, plan, session, ran, former_names)
+            results = run.mark([question for question in self.asked if not question.written])
+            notes = plan.notes + wording.out_of_time(session.clock)
+            return _Marks(results, run.cells(), notes, run.names_in_failed_cells())
 
-    def _oddities(self, notebook: Notebook, results: dict[str, QuestionResult]) -> list[Note]:
+    def _oddities(self, results: Mapping[str, QuestionResult]) -> list[Note]:
+        """Notes on blank answers that look like an accident."""
         blank = [name for name, result in results.items() if result.outcome == "blank"]
-        handout = {tidy(cell.source) for cell in self.suite.assignment.handouts[0].cells} if blank else set()
-        own = (
-            [cell for cell in notebook.cells if cell.source.strip() and tidy(cell.source) not in handout]
-            if blank
-            else []
-        )
+        if not blank:
+            return []
+        filled = [cell for cell in self.notebook.cells if cell.source.strip()]
+        own = [cell for cell in filled if tidy(cell.source) not in self.releases.texts]
         inert = {name for cell in own if cell.kind != "code" for name in definitions(cell.source).names}
         notes = [
             Note(f"The answer to `{name}` is in a markdown or raw cell, so it was not run.", review=True)
             for name in blank
-            if name in inert
+            if not inert.isdisjoint([name, *self.releases.former_ids(name)])
         ]
-        if len(blank) == len(results) and not notes:
-            what = (
-                "No question of this assignment is answered in it" if own else "It is the untouched handout"
-            )
-            notes.append(Note(f"{what}. Was the right file handed in?", review=True))
-        return notes + wording.out_of_time(self.session.clock)
-
-
-def _is_stub(error: Verdict, name: str) -> bool:
-    is_raised = isinstance(error, Raised) and error.failure.kind == "NotImplementedError"
-    return is_raised and isinstance(error, Raised) and [frame[2] for frame in error.failure.frames] == [name]
+        if notes or len(blank) < len(results):
+            return notes
+        what = "No question of this assignment is answered in it" if own else "It is the untouched handout"
+        return [Note(f"{what}. Was the right file handed in?", review=True)]

@@ -2,6 +2,8 @@
 
 import re
 import traceback
+from collections.abc import Sequence
+from pathlib import Path
 
 from autograder.checks.answers import Missing
 from autograder.checks.expect import Wrong
@@ -11,20 +13,37 @@ from autograder.sandbox.remote import Failure, Raised
 from autograder.sandbox.session import Ran
 from autograder.sandbox.watch import Clock, Stopped
 
+MOST_CORRECTIONS_NAMED = 3
+
 
 def cell_error(ran: Ran) -> str:
-    """This was before any hidden input, so the student may read the exception's text."""
+    """Why a cell failed, or "". It ran before any hidden input, so the student may read the exception."""
     if ran.stopped:
         return f"This cell {ran.stopped}."
     if not ran.failure:
         return ""
-    line = f" (line {ran.failure.frames[0][1]})" if ran.failure.frames else ""
-    why = " Nobody can type an answer while a notebook is being graded." * (ran.failure.kind == "EOFError")
-    return f"{ran.failure}{line}".replace(":  (", " (") + why
+    text = str(ran.failure)
+    if ran.failure.frames:
+        text += f" (line {ran.failure.frames[0][1]})"
+    text = text.replace(":  (", " (")  # of an exception without a message
+    if ran.failure.kind == "EOFError":
+        text += " Nobody can type an answer while a notebook is being graded."
+    return text
 
 
 def out_of_time(clock: Clock) -> list[Note]:
-    return [Note("The notebook used up its time, so some of it was not run.", review=True)] * clock.used_up
+    if not clock.used_up:
+        return []
+    return [Note("The notebook used up its time, so some of it was not run.", review=True)]
+
+
+def corrected(corrections: Sequence[str]) -> Note:
+    text = "This notebook was made from an earlier handout, and was marked with the corrections made since"
+    if corrections:
+        text += ": " + ", ".join(corrections[:MOST_CORRECTIONS_NAMED])
+    if len(corrections) > MOST_CORRECTIONS_NAMED:
+        text += " and more"
+    return Note(f"{text}.")
 
 
 def for_student(error: BaseException, plan: Plan) -> str:
@@ -45,23 +64,23 @@ def for_student(error: BaseException, plan: Plan) -> str:
 def for_instructor(error: BaseException) -> str:
     if isinstance(error, Wrong):
         return error.detail or error.message
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "/test_" in frame.filename]
-    place = (
-        f" ({frames[-1].filename.rsplit('/')[-1]}, line {frames[-1].lineno}: {frames[-1].line})"
-        if frames
-        else ""
-    )
     kind = "" if isinstance(error, Raised | Stopped) else f"{type(error).__name__}: "
-    return f"{kind}{error}"[:3000] + place
+    text = f"{kind}{error}"[:3000]
+    in_checks = [frame for frame in traceback.extract_tb(error.__traceback__) if "/test_" in frame.filename]
+    if in_checks:
+        frame = in_checks[-1]
+        text += f" ({Path(frame.filename).name}, line {frame.lineno}: {frame.line})"
+    return text
 
 
 def undefined(name: str, plan: Plan, ran: list[Ran]) -> str:
     """Why a name is missing although a cell sets out to define it, or "" if none does."""
     for step in reversed(plan.defining(name)):
-        failure = ran[step].failure
-        if ran[step].stopped or failure:
-            what = f"raised {failure.kind}" if failure and not ran[step].stopped else ran[step].stopped
-            return f"`{name}` was never defined, because {_cell(step, plan)} {what}."
+        start = f"`{name}` was never defined, because {_cell(step, plan)}"
+        if ran[step].stopped:
+            return f"{start} {ran[step].stopped}."
+        if failure := ran[step].failure:
+            return f"{start} raised {failure.kind}."
     return ""
 
 
@@ -71,11 +90,13 @@ def _cell(step: int, plan: Plan) -> str:
 
 
 def _own_line(failure: Failure, plan: Plan) -> str:
-    """The text comes from our copy of the notebook: the sandbox only points."""
+    """Quote the line that failed, from our copy of the notebook: the sandbox only points."""
     for file, line, _ in reversed(failure.frames):
         found = re.fullmatch(r"<cell ([0-9]{1,6})>", file)
-        if found and int(found[1]) < len(plan.steps):
-            lines = plan.steps[int(found[1])].source.splitlines()
-            if 0 < line <= len(lines):
-                return f" in {_cell(int(found[1]), plan)}, line {line}: {lines[line - 1].strip()[:200]}"
+        if not found or int(found[1]) >= len(plan.steps):
+            continue
+        step = int(found[1])
+        lines = plan.steps[step].source.splitlines()
+        if 0 < line <= len(lines):
+            return f" in {_cell(step, plan)}, line {line}: {lines[line - 1].strip()[:200]}"
     return "."

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.formats.native.plan import tidy
 from autograder.formats.nbgrader.checks import Master
 from autograder.model import Cell, Notebook
+from autograder.notebooks.lines import tidy
 from autograder.notebooks.names import names, try_parse
 
 RESTORED = ("test", "locked", "task")  # roles whose text comes from the source

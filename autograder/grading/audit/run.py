@@ -8,7 +8,7 @@ from autograder.formats import native
 from autograder.grading.audit import answers, handouts
 from autograder.grading.audit.mutants import mutants
 from autograder.grading.engine import Engine
-from autograder.model import MarkOptions, Notebook, Submission
+from autograder.model import Assignment, MarkOptions, Notebook, Submission
 
 Progress = Callable[[int, int], None]
 
@@ -25,7 +25,7 @@ def faults(
     if "bundled" not in material.folder.parts[-3:]:  # a wheel has no assignments/ folder
         yield from handouts.stale(material)
     yield from handouts.leaks(material)
-    assignment, cases = native.assignment(material), list(answers.cases(material, question))
+    assignment, cases = _assignment(material), list(answers.cases(material, question))
     found: set[str] = set()
     with Engine(assignment, jobs, allow_unconfined=True) as engine:
         for turn, seed in enumerate(range(material.settings.seed, material.settings.seed + seeds)):
@@ -41,7 +41,7 @@ def faults(
 
 
 def mutate(material: Material, question: str | None, jobs: int | None, progress: Progress) -> Mutation:
-    assignment = native.assignment(material)
+    assignment = _assignment(material)
     # Some mutants never end, and none is slower than the reference unless it is broken.
     assignment = replace(
         assignment, limits=replace(assignment.limits, seconds=max(2, assignment.limits.seconds / 5))
@@ -64,6 +64,11 @@ def mutate(material: Material, question: str | None, jobs: int | None, progress:
                 if result.error or result.questions[0].outcome == "right":
                     survivors.append(mutant)
     return Mutation(tried, sorted(survivors))
+
+
+def _assignment(material: Material) -> Assignment:
+    """The audit's notebooks are all copies of the current handout, so none is compared with earlier ones."""
+    return native.assignment(replace(material, earlier_handouts=()))
 
 
 def _submission(material: Material, notebook: Notebook) -> Submission:

@@ -1,0 +1,67 @@
+"""Keeps the handouts that were replaced, because students may still hold them."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.course import handout
+from autograder.errors import UserError
+from autograder.files.folders import replace_file
+from autograder.model import Notebook
+from autograder.notebooks import read
+from autograder.notebooks.write import dumps
+
+FOLDER = "released"  # in solutions/<name>/
+
+
+def earlier(solution: Path, given_out: Path, current: Notebook) -> tuple[Notebook, ...]:
+    """The handouts in the archive, and the one at `given_out` if the source has changed since its build."""
+    found = [_archived(path) for path in sorted((solution / FOLDER).glob("*.ipynb"))]
+    outdated = _outdated(given_out, current)
+    if outdated:
+        found.append(outdated)
+    return tuple(replace(notebook, name=current.name) for notebook in found if notebook.cells)
+
+
+def archive(solution: Path, given_out: Path, current: Notebook) -> Path | None:
+    """Keep the handout at `given_out` if `current` is about to replace it, and say where."""
+    outdated = _outdated(given_out, current)
+    if not outdated:
+        return None
+    data = dumps(outdated)
+    path = solution / FOLDER / f"{hashlib.sha256(data).hexdigest()[:12]}.ipynb"
+    path.parent.mkdir(exist_ok=True)
+    replace_file(path, data)
+    return path
+
+
+def _outdated(path: Path, current: Notebook) -> Notebook | None:
+    if not path.is_file():
+        return None
+    data = path.read_bytes()
+    if data == dumps(current):
+        return None
+    try:
+        notebook = _handout(path, data)
+    except read.Unreadable:
+        return None  # no student can have worked in it
+    if not notebook.cells or dumps(notebook) == dumps(current):
+        return None
+    return notebook
+
+
+def _archived(path: Path) -> Notebook:
+    try:
+        return _handout(path, path.read_bytes())
+    except read.Unreadable as problem:
+        raise UserError(f"{path.parent}: {problem} Restore that earlier handout, or delete it.") from None
+
+
+def _handout(path: Path, data: bytes) -> Notebook:
+    """The cells that a build wrote, without what Jupyter adds when someone opens the file."""
+    cells = [
+        replace(cell, metadata={"autograder": cell.metadata["autograder"]}, outputs=())
+        for cell in read.read(path.name, data).cells
+        if handout.role(cell)
+    ]
+    return Notebook(path.name, tuple(cells))
