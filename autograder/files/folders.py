@@ -7,13 +7,14 @@ from pathlib import Path
 
 
 def files_in(folder: Path) -> dict[str, bytes]:
-    """The folder's files by relative path, without caches and hidden files."""
-    paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    return {
-        name.as_posix(): path.read_bytes()
-        for name, path in paths.items()
-        if not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
-    }
+    """Read the folder's files, by relative path, without caches and hidden files."""
+    found = {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        is_clutter = any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+        if path.is_file() and not is_clutter:
+            found[name.as_posix()] = path.read_bytes()
+    return found
 
 
 def replace_file(path: Path, data: bytes) -> None:
@@ -27,7 +28,7 @@ def replace_file(path: Path, data: bytes) -> None:
 
 
 @contextmanager
-def locked(path: Path, wait: bool = True) -> Iterator[None]:
+def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
     """Hold the lock that this file stands for. Without `wait`, raise BlockingIOError if another has it.
 
     The lock is on a file that is open for writing, because a network disk grants no other kind.

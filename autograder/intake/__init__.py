@@ -1,7 +1,8 @@
 """From a notebook, a folder or a zip to one Submission for each student and assignment.
 
-files lists what is there; layout, with names, says whose each file is; batch takes one student at a time,
-has contents read their notebooks and recognise place them, and has choose pick what to mark.
+files.py lists what is there, and layout.py says whose each file is. batch.py then takes one student at a
+time: contents.py reads their notebooks, recognise.py finds the assignment of each, choose.py picks what to
+mark, and submission.py adds the other files and the time.
 """
 
 import os
@@ -11,14 +12,15 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.intake.batch import Batch
-from autograder.intake.files import File, named, stem, unzip, walk
-from autograder.intake.layout import MAX_CLASS_FILES, Bundle, Layout
+from autograder.intake.files import MAX_CLASS_FILES, File, named, stem, unzip, walk
+from autograder.intake.layout import DESCRIPTIONS, Bundle, Layout
+from autograder.intake.naming import Naming
 from autograder.model import Assignment, Roster, Submission
 from autograder.notebooks import read as notebook
 
 __all__ = ["LAYOUTS", "Found", "collect", "notebook", "receive"]
 
-LAYOUTS = ("canvas", "moodle", "blackboard", "brightspace", "files", "folders", "sections", "student")
+LAYOUTS = tuple(DESCRIPTIONS)
 
 
 class Found(Iterator[Submission]):
@@ -39,49 +41,49 @@ def collect(
     others: Collection[str] = (),
     layout: str | None = None,
 ) -> Found:
-    """The submissions under `path`, each read only when it is asked for.
+    """Find the submissions under `path`. Raises UserError at once if they can be read in two ways.
 
-    The `roster` settles doubtful names. `others` names the course's other assignments,
-    whose folders are skipped and not taken for students.
+    The `roster` says which names are students'. `others` names the course's other assignments, whose
+    folders are skipped and not taken for students. `layout` is one of LAYOUTS, or None to find it out.
     """
     if layout is not None and layout not in LAYOUTS:
         raise UserError(f'There is no layout "{layout}". Give --layout one of: {", ".join(LAYOUTS)}.')
-    names = [name for a in assignments for name in (a.name, *(stem(handout.name) for handout in a.handouts))]
-    laid_out = Layout([*names, *others], [id for person in (roster or Roster()).people for id in person.ids])
+    titles = [*others, *(assignment.name for assignment in assignments)]
+    titles += [stem(handout.name) for assignment in assignments for handout in assignment.handouts]
+    found = Layout(Naming(roster or Roster(), titles), layout)
     try:
-        _lay_out(Path(os.path.abspath(path)), laid_out)
+        _add_path(Path(os.path.abspath(path)), found)
     except FileNotFoundError:
         raise UserError(f"There is no file or folder {path}. Check the path.") from None
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     except notebook.Unreadable as cause:
         raise UserError(f"{cause} Download it again, or unpack it and give the folder.") from None
-    if not laid_out.has_work():
+    if not found.has_work():
         raise UserError(f"There are no notebooks in {path}. Give a notebook, a folder of them or a zip.")
-    return Found("a file or a folder for each student", iter(Batch(laid_out, assignments, others)))
+    return Found(found.description, iter(Batch(found, assignments, others)))
 
 
 def receive(student: str, files: Mapping[str, bytes], assignment: Assignment) -> Submission:
-    """One student's upload, by file name."""
+    """Read one student's upload, which is given by file name."""
     folder = File(("upload",), trusted=False)
     held = [named(folder, name, len(data), partial(bytes, data)) for name, data in files.items()]
-    layout = Layout((), ())
+    layout = Layout(Naming(Roster()))
     layout.bundles[student] = Bundle(notebook.clean(student), held or [File(("upload", ""))])
     return next(iter(Batch(layout, [assignment])))
 
 
-def _lay_out(path: Path, layout: Layout) -> None:
+def _add_path(path: Path, layout: Layout) -> None:
     size = path.stat().st_size
     name = notebook.clean(path.name)
     if path.is_dir():
-        layout.add_root(list(walk(path, (name,))), zipped=False)
+        layout.add_folder(list(walk(path, (name,))))
     elif not path.is_file():
         return
     elif path.suffix.lower() == ".zip":
-        archive = File((name,), size, path)
-        if files := unzip(archive, MAX_CLASS_FILES):
-            layout.add_root(files, zipped=True)
+        if files := unzip(File((name,), size, path), MAX_CLASS_FILES):
+            layout.add_zip(files)
     else:
         folder = notebook.clean(path.parent.name)
         beside = [file for file in walk(path.parent, (folder,), depth=0) if file.name != name]
-        layout.add_one(File((folder, name), size, path), beside)
+        layout.add_file(File((folder, name), size, path), beside)

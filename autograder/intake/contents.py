@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from autograder.intake import recognise
-from autograder.intake.files import MAX_FILES, MAX_MB, MAX_ZIP_DEPTH, File, Refused, unzip
+from autograder.intake.files import MAX_FILES, MAX_MB, MAX_ZIP_DEPTH, NOTEBOOK_OR_ZIP, File, Refused, unzip
 from autograder.model import Notebook
 from autograder.notebooks import read as notebook
 from autograder.notebooks.read import Unreadable
@@ -25,50 +25,63 @@ class Copy:
     work: frozenset[str]  # the lines that are not the handout's
 
 
+@dataclass(frozen=True)
+class Damaged:
+    """A file that was meant to be marked, and cannot be read."""
+
+    file: File
+    cause: str
+
+
 @dataclass
 class Contents:
     files: list[File] = field(default_factory=list)
     copies: list[Copy] = field(default_factory=list)
-    broken: list[tuple[File, str]] = field(default_factory=list)  # with the cause
+    damaged: list[Damaged] = field(default_factory=list)
 
 
 def open_all(files: Sequence[File], parts: Sequence[recognise.Part]) -> Contents:
-    """Raises Refused for a submission that is past a limit or points outside itself."""
+    """Open the zips and read the notebooks. Raises Refused past a limit, or if anything points outside."""
     contents = Contents()
-    _unpack(files, contents, 0)
+    _unpack(files, contents, depth=0, size=0)
     _drop_links(contents)
-    for file in _at_most([file for file in contents.files if file.suffix == ".ipynb"]):
+    notebooks = [file for file in contents.files if file.suffix == ".ipynb"]
+    if len(notebooks) > MAX_NOTEBOOKS:
+        raise Refused(f"The submission is over the limit of {MAX_NOTEBOOKS} notebooks.")
+    for file in notebooks:
         try:
-            contents.copies.append(read(file, parts))
+            contents.copies.append(_read(file, parts))
         except Unreadable as cause:
-            contents.broken.append((file, str(cause)))
+            contents.damaged.append(Damaged(file, str(cause)))
     if not any(copy.work and copy.part for copy in contents.copies):
         _try_other_files(contents, parts)
     return contents
 
 
-def read(file: File, parts: Sequence[recognise.Part]) -> Copy:
+def _read(file: File, parts: Sequence[recognise.Part]) -> Copy:
     found = notebook.read(file.name, file.read())
     lines = recognise.lines(found)
     part = recognise.recognise(found, lines, parts)
-    return Copy(file, found, part, lines - part.lines if part else lines)
+    work = lines - part.lines if part else lines
+    return Copy(file, found, part, work)
 
 
 def _try_other_files(contents: Contents, parts: Sequence[recognise.Part]) -> None:
-    """With no finished notebook, the work may be an exported script, or a notebook that lost its ending."""
-    others = [file for file in contents.files if file.suffix in (".py", *_MAYBE_RENAMED)]
-    had_notebook = bool(contents.copies or contents.broken)
-    for file in sorted(others, key=lambda file: file.suffix != ".py")[:MAX_NOTEBOOKS]:
+    """Look for the work in an exported script, or in a notebook that lost its ending."""
+    scripts = [file for file in contents.files if file.suffix == ".py"]
+    renamed = [file for file in contents.files if file.suffix in _MAYBE_RENAMED]
+    had_notebook = bool(contents.copies or contents.damaged)
+    for file in (scripts + renamed)[:MAX_NOTEBOOKS]:
         with suppress(Unreadable):
-            copy = read(file, parts)
+            copy = _read(file, parts)
             if copy.part or not had_notebook:
                 contents.copies.append(copy)
 
 
-def _unpack(files: Sequence[File], contents: Contents, depth: int, spent: int = 0) -> int:
-    """Adds the files, with zips opened, and returns how many bytes they come to so far."""
-    spent += sum(file.size for file in files)
-    if spent > MAX_MB << 20:
+def _unpack(files: Sequence[File], contents: Contents, depth: int, size: int) -> int:
+    """Add the files, with zips opened. `size` is the bytes so far, and the new total is returned."""
+    size += sum(file.size for file in files)
+    if size > MAX_MB << 20:
         raise Refused(f"The submission is over the limit of {MAX_MB} MB, once unpacked.")
     if len(contents.files) + sum(bool(file.name) for file in files) > MAX_FILES:
         raise Refused(f"The submission is over the limit of {MAX_FILES:,} files.")
@@ -79,36 +92,38 @@ def _unpack(files: Sequence[File], contents: Contents, depth: int, spent: int = 
             contents.files.append(file)
         if file.suffix != ".zip" or file.link:
             continue
-        if depth == MAX_ZIP_DEPTH:
-            raise Refused(f"{file.name} is past the limit of {MAX_ZIP_DEPTH} zips nested in one another.")
-        try:
-            inner = unzip(replace(file, trusted=False), MAX_FILES)
-        except Refused:
-            raise
-        except Unreadable as cause:
-            contents.broken.append((file, str(cause)))
-            continue
-        is_data = len(files) > 1 and not any(
-            f.suffix in (".ipynb", ".py", ".zip") or f.refusal for f in inner
-        )
-        if not is_data:  # a zip of data stays whole, for the student's code to open
-            spent = _unpack(inner, contents, depth + 1, spent)
-    return spent
+        inner = _unzip(file, contents, depth)
+        # Beside other files, a zip of data stays whole, for the student's code to open.
+        if len(files) == 1 or any(map(_could_be_work, inner)):
+            size = _unpack(inner, contents, depth + 1, size)
+    return size
+
+
+def _unzip(file: File, contents: Contents, depth: int) -> list[File]:
+    if depth == MAX_ZIP_DEPTH:
+        raise Refused(f"{file.name} is past the limit of {MAX_ZIP_DEPTH} zips nested in one another.")
+    try:
+        return unzip(replace(file, trusted=False), MAX_FILES)
+    except Refused:
+        raise
+    except Unreadable as cause:
+        contents.damaged.append(Damaged(file, str(cause)))
+        return []
+
+
+def _could_be_work(file: File) -> bool:
+    return file.suffix in (*NOTEBOOK_OR_ZIP, ".py") or bool(file.refusal)
 
 
 def _drop_links(contents: Contents) -> None:
-    """No link is followed. One to another of the student's own files does no harm."""
-    if links := [file for file in contents.files if file.link]:
-        contents.files = [file for file in contents.files if not file.link]
-        own = ["/".join(file.path) + "/" for file in contents.files]
-        for file in links:
-            target = posixpath.normpath(posixpath.join(*file.path[:-1], file.link)) + "/"
-            holds_the_link = "/".join(file.path).startswith(target)
-            if holds_the_link or not any(path.startswith(target) for path in own):
-                raise Refused(f"{file.name} is a link that points outside the submission.")
-
-
-def _at_most(notebooks: list[File]) -> list[File]:
-    if len(notebooks) > MAX_NOTEBOOKS:
-        raise Refused(f"The submission is over the limit of {MAX_NOTEBOOKS} notebooks.")
-    return notebooks
+    """Leave out links, which are never followed. One to another of the student's own files does no harm."""
+    links = [file for file in contents.files if file.link]
+    if not links:
+        return
+    contents.files = [file for file in contents.files if not file.link]
+    own = ["/".join(file.path) + "/" for file in contents.files]
+    for file in links:
+        target = posixpath.normpath(posixpath.join(*file.path[:-1], file.link)) + "/"
+        holds_the_link = "/".join(file.path).startswith(target)
+        if holds_the_link or not any(path.startswith(target) for path in own):
+            raise Refused(f"{file.name} is a link that points outside the submission.")

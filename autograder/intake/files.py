@@ -8,23 +8,29 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from pathlib import Path
 
-from autograder.intake.names import Label
+from autograder.intake.label import Label
 from autograder.notebooks.read import Unreadable, clean
 
 MAX_MB = 100  # one submission, unpacked
 MAX_FILES = 1000  # one submission
+MAX_CLASS_FILES = 200_000
 MAX_ZIP_DEPTH = 3
 MAX_FOLDER_DEPTH = 20
+NOTEBOOK_OR_ZIP = (".ipynb", ".zip")
 
 _CLUTTER = re.compile(
     r"(?i)\.(?!ipynb$).*|~\$.*|__MACOSX|__pycache__|__zip_filename__|Thumbs\.db|desktop\.ini"
     r"|venv|site-packages|node_modules"
 )
 _NOTEBOOK = re.compile(r"(?i)\.ipynb(?: ?\(\d+\)|-\d+)?(?:\.(?:txt|json|ipynb))*$")
+_ENDING = re.compile(r"(?i)(\.tar)?\.[a-z0-9]{1,5}$")
+_ABSOLUTE = re.compile(r"/.|[A-Za-z]:/")
+_ZIP_INDEX_ENTRY = b"PK\x01\x02"
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags of a zip's entry
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError)
 
 
@@ -49,11 +55,29 @@ class File:
     @property
     def suffix(self) -> str:
         """In lower case, and ".ipynb" for every way in which a browser or a mail program renames one."""
-        return ".ipynb" if _NOTEBOOK.search(self.name) else os.path.splitext(self.name)[1].lower()
+        return _suffix(self.path[-1])
+
+    @property
+    def origin(self) -> str:
+        """Its name as it arrived."""
+        if not self.label:
+            return "/".join(self.path[1:]).rstrip("/") or self.path[0]
+        if self.name in ("", self.label.file):
+            return self.label.origin
+        return f"{self.label.origin}/{self.name}"
+
+    @property
+    def upload(self) -> int:
+        """A number that grows with each upload to Canvas, or 0 if the file is not from there."""
+        if not self.label:
+            return 0
+        return self.label.sequence or 0
 
     def read(self) -> bytes:
-        if self.refusal or self.link:
-            raise Refused(self.refusal or f"{self.name} is a link that points outside the submission.")
+        if self.refusal:
+            raise Refused(self.refusal)
+        if self.link:
+            raise Refused(f"{self.name} is a link that points outside the submission.")
         if self.size > MAX_MB << 20:
             raise Refused(f"{self.name} is over the limit of {MAX_MB} MB for a submission.")
         try:
@@ -64,12 +88,22 @@ class File:
 
 
 def stem(name: str) -> str:
-    ending = _NOTEBOOK.search(name) or re.search(r"(?i)(\.tar)?\.[a-z0-9]{1,5}$", name)
-    return (name[: ending.start()] if ending else name) or name
+    """The name without its ending, unless it is all ending."""
+    ending = _NOTEBOOK.search(name) or _ENDING.search(name)
+    if not ending or ending.start() == 0:
+        return name
+    return name[: ending.start()]
+
+
+@lru_cache(maxsize=1 << 16)
+def _suffix(name: str) -> str:
+    if _NOTEBOOK.search(name):
+        return ".ipynb"
+    return os.path.splitext(name)[1].lower()
 
 
 def walk(folder: Path, path: tuple[str, ...] = (), depth: int = MAX_FOLDER_DEPTH) -> Iterator[File]:
-    """Everything in a folder but clutter, down to `depth` folders below it."""
+    """List everything in a folder but clutter, down to `depth` folders below it."""
     try:
         with os.scandir(folder) as listing:
             entries = [entry for entry in listing if not _CLUTTER.fullmatch(entry.name)]
@@ -94,14 +128,14 @@ def walk(folder: Path, path: tuple[str, ...] = (), depth: int = MAX_FOLDER_DEPTH
 
 
 def unzip(file: File, max_files: int) -> list[File]:
-    """The zip's entries, as if it were a folder."""
+    """List the zip's entries, as if it were a folder."""
     content: Path | io.BytesIO
     if isinstance(file.source, Path) and file.size > MAX_MB << 20:
         content = file.source  # a whole class, which need not fit in memory
     else:
         data = file.read()
         # Counted before the index is parsed, which for millions of entries takes minutes. Clutter is free.
-        if data.count(b"PK\x01\x02") > 20 * max_files:
+        if data.count(_ZIP_INDEX_ENTRY) > 20 * max_files:
             raise Refused(f"{file.name} is over the limit of {max_files:,} files.")
         content = io.BytesIO(data)
     try:
@@ -113,38 +147,47 @@ def unzip(file: File, max_files: int) -> list[File]:
 
 def _entry(outer: File, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> File:
     name = info.filename
-    if not info.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
+    if not info.flag_bits & _UTF8_NAME:  # macOS writes UTF-8 names without saying so
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-    read = partial(_extract, archive, info)
-    refusal = link = ""
-    if info.flag_bits & 1:
-        refusal = f"{outer.name} is protected by a password."
-    elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others expand unchecked
-        refusal = f"{outer.name} uses an unusual kind of compression. Make an ordinary zip."
-    elif stat.S_ISLNK(info.external_attr >> 16):
-        link = "/"
-        with suppress(*_ZIP_ERRORS):
-            link = _extract(archive, info, 4096).decode() or link
-    return named(outer, name, info.file_size, read, refusal, link)
+    file = named(outer, name, info.file_size, partial(_extract, archive, info))
+    if file.refusal or not file.name:
+        return file
+    if info.flag_bits & _ENCRYPTED:
+        return replace(file, refusal=f"{outer.name} is protected by a password.")
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others expand unchecked
+        return replace(
+            file, refusal=f"{outer.name} uses an unusual kind of compression. Make an ordinary zip."
+        )
+    if stat.S_ISLNK(info.external_attr >> 16):
+        return replace(file, link=_link_target(archive, info))
+    return file
 
 
-def named(
-    outer: File, name: str, size: int, read: Callable[[], bytes], refusal: str = "", link: str = ""
-) -> File:
-    """A file inside `outer`, under a relative name that somebody else chose."""
+def _link_target(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> str:
+    """Read where a link points. One that cannot be read counts as pointing outside."""
+    try:
+        return _extract(archive, info, most=4096).decode() or "/"
+    except _ZIP_ERRORS:
+        return "/"
+
+
+def named(outer: File, name: str, size: int, read: Callable[[], bytes]) -> File:
+    """Make a file inside `outer`, under a relative name that somebody else chose."""
     name = clean(name).replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".", "..")]
-    if ".." in name.split("/") or re.match(r"/.|[A-Za-z]:/", name):
+    climbs_out = ".." in name.split("/")
+    for place, part in enumerate(parts):
+        if _CLUTTER.fullmatch(part) and not climbs_out:
+            return File((*outer.path, *parts[:place], ""), label=outer.label)  # its folder is still there
+    refusal = ""
+    if climbs_out or _ABSOLUTE.match(name):
         refusal = f"The entry {name[:200]} points outside the submission."
     elif len(parts) > MAX_FOLDER_DEPTH:
         refusal = f"Its folders are nested past the limit of {MAX_FOLDER_DEPTH}."
-    clutter = next((i for i, part in enumerate(parts) if _CLUTTER.fullmatch(part)), None)
-    if clutter is not None and not (refusal and ".." in name):
-        return File((*outer.path, *parts[:clutter], ""), label=outer.label)
     if not parts or name.endswith("/"):
         parts.append("")
-    return File((*outer.path, *parts), size, read, refusal, link, outer.label, outer.trusted)
+    return File((*outer.path, *parts), size, read, refusal, label=outer.label, trusted=outer.trusted)
 
 
 def _extract(archive: zipfile.ZipFile, info: zipfile.ZipInfo, most: int | None = None) -> bytes:

@@ -1,41 +1,39 @@
 """Works out whose each file is, from names alone.
 
-A folder or zip is either one student's or a class of them. In doubt it is one student's: two students
-taken for one come up for review as different copies, where one taken for two would pass unnoticed.
+Each entry of the class's folder is read in the first of these ways that fits it:
+
+1. The roster lists its name.
+2. An LMS named it: see downloads.py.
+3. The roster lists an id within its name.
+4. It is a folder or a zip that holds students: see folders.py. Its entries are read in the same way.
+5. It is a file, a zip or a folder that is named after its student.
 """
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from autograder.intake import names
-from autograder.intake.files import MAX_FOLDER_DEPTH, File, stem, unzip
+from autograder.errors import UserError
+from autograder.intake import canvas, downloads, folders
+from autograder.intake.entries import Entry, entries
+from autograder.intake.files import MAX_FOLDER_DEPTH, NOTEBOOK_OR_ZIP, File, stem
+from autograder.intake.folders import Division, Evidence, Folder, Occupant
+from autograder.intake.label import Label
+from autograder.intake.naming import Naming, original
 from autograder.model import Note
-from autograder.notebooks.read import Unreadable
 
-MAX_CLASS_FILES = 200_000
-_FEW = 30  # among more entries than this, only a zip named like a download is opened to look for a class
-
-# Words that name a piece of work or a collection, and never a person.
-_COMMON_WORDS = """
-    hw homework assignment assignments exercise exercises lab ps pset problem problems task part project
-    notebook notebooks untitled main work code src solution solutions solved answer answers handout starter
-    template blank original final finished done completed draft old new copy backup version v attempt try
-    first second my of the test scratch submission submissions submitted handin handins upload uploads inbox
-    download downloads export archive batch all class course students late week ipynb files folder
-    data dataset datasets images img figures plots results output readme index notes requirements config
-    timestamp roster gradebook grades
-"""
-_GROUPING = re.compile(r"(?i)(section|cohort|tutorial|class|gradebook)[\W_].*|.* download .*")
-_COPY = re.compile(r"(?i)(?:copy of )?(.+?)(?: ?\(\d{1,2}\)| - copy| copy(?: \d)?|-copy\d+)*", re.DOTALL)
-_NUMBERED = re.compile(r"[A-Za-z]{0,10}[-_]?\d+")
-_OTTER_TIME = re.compile(r"_\d{4}_\d\d_\d\dT[\d_]+$")
-_DATA = re.compile(r"(?i)data(sets?)?(\.zip)?")
-_WORK = (".ipynb", ".zip")
-
-Children = dict[str, list[File]]
+# By the name that --layout takes.
+DESCRIPTIONS = {
+    "canvas": "a Canvas download",
+    "moodle": "a Moodle download",
+    "blackboard": "a Blackboard download",
+    "brightspace": "a Brightspace download",
+    "nbgrader": "nbgrader's submitted folder",
+    "files": "a file for each student",
+    "folders": "a folder for each student",
+    "sections": "folders that each hold students",
+    "student": "one student's work",
+}
 
 
 @dataclass(slots=True)
@@ -44,235 +42,284 @@ class Bundle:
 
     student: str
     files: list[File] = field(default_factory=list)
-    notes: tuple[Note, ...] = ()
+    notes: list[Note] = field(default_factory=list)
+    other_reading: str = ""  # of their folder, to be told if the submission comes up for review
 
 
 class Layout:
     """Fills `bundles` by student, and `loose` by folder with the files there that are nobody's by name."""
 
-    def __init__(self, work_names: Iterable[str], known_ids: Collection[str]) -> None:
+    def __init__(self, naming: Naming, chosen: str | None = None) -> None:
+        self.naming = naming
         self.bundles: dict[str, Bundle] = {}
         self.loose: dict[tuple[str, ...], list[File]] = defaultdict(list)
         self.is_whole_folder = True  # and not one file picked from it
-        self._known = frozenset(known_ids)
-        words = sorted({*_COMMON_WORDS.split(), *map(_spaced, work_names)} - {""}, key=len, reverse=True)
-        self._common = re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})(?: ?\d\d?[a-z]?)?\b")
+        self._chosen = chosen
+        self._found: Counter[str] = Counter()  # students' entries, by the name of their layout
+        self._ambiguous: list[Folder] = []
 
-    def add_root(self, files: list[File], zipped: bool) -> None:
-        """Everything under the path that the instructor gave, whose name is the first part of each path."""
-        name = stem(files[0].path[0]) if zipped else files[0].path[0]
-        inside = self._named_inside(files, 1, name)
-        if zipped:
-            is_class = len(inside) > 1 or self._is_collection(name) or self._wraps(name, inside, alone=True)
-        else:
-            # cs101/ with two names in it is a small class, and s17/ with hw.ipynb is one student.
-            others = {self._core(stem(f.path[1])) for f in files if f.suffix in _WORK} - {
-                "",
-                self._core(name),
-            }
-            is_class = bool(inside) or not (name in self._known or self._is_numbered(name) and not others)
-        if is_class:
-            self._add_class(files, 1)
-            self._claim_by_stem()
-        else:
-            self._add(name, [replace(file, trusted=not zipped) for file in files])
+    @property
+    def description(self) -> str:
+        """A phrase for the layouts that were found, the commonest first."""
+        phrases = {name: DESCRIPTIONS[name] for name, _ in self._found.most_common()}
+        if "files" in phrases and "folders" in phrases:
+            del phrases["folders"]
+            phrases["files"] = "a file or a folder for each student"
+        return " and ".join(phrases.values()) or DESCRIPTIONS["files"]  # loose scripts are found later
 
-    def add_one(self, file: File, beside: list[File]) -> None:
-        """A single file that the instructor gave. What lies beside it may be anybody's."""
-        folder, self.is_whole_folder = file.path[0], False
-        if self.is_common(stem(file.name)) and (folder in self._known or self._is_numbered(folder)):
-            self._add(folder, [file])
-        elif label := self._labels({file.name: [file]}).get(file.name):
-            self._add(label.student, [_labelled(file, 1, label)])
+    def add_folder(self, files: list[File]) -> None:
+        """Add the folder that the instructor gave, whose name is the first part of each path."""
+        root = Entry(files[0].path[0], files[0].path[0], files, depth=0)
+        if self._is_one_students(root, is_zip=False):
+            self._add(root.stem, files, "student")
         else:
-            self._add_named(stem(file.name), [file])
-        others = {stem(other.name) for other in beside if other.suffix in _WORK} | self._known
-        others -= {stem(file.name)}
-        self.loose[(folder,)] = [other for other in beside if stem(other.name) not in others]
+            self._add_whole_class(root)
+
+    def add_zip(self, files: list[File]) -> None:
+        """Add the entries of the zip that the instructor gave."""
+        root = Entry(files[0].path[0], stem(files[0].path[0]), files, depth=0)
+        if self._is_one_students(root, is_zip=True):
+            own = replace(root, files=[replace(file, trusted=False) for file in files])
+            self._add_named(own, self.naming.listed_ids([root.stem]), "student")
+        else:
+            self._add_whole_class(root)
+
+    def add_file(self, file: File, beside: list[File]) -> None:
+        """Add the single file that the instructor gave. What lies beside it may be anybody's."""
+        self.is_whole_folder = False
+        folder = file.path[0]
+        [entry] = entries([file], depth=1)
+        is_students_folder = self.naming.roster.lists(folder) or self.naming.looks_like_an_id(folder)
+        if is_students_folder and self.naming.is_general(entry.stem):
+            self._add(folder, [file], "student")
+        elif label := self._label_among(entry, beside):
+            self._add_labelled(entry, label)
+        else:
+            self._add_named(entry, self.naming.listed_ids([entry.stem]), "student")
+        others = {stem(other.name) for other in beside if other.suffix in NOTEBOOK_OR_ZIP}
+        for other in beside:
+            name = stem(other.name)
+            if name == entry.stem or not (name in others or self.naming.roster.lists(name)):
+                self.loose[(folder,)].append(other)
 
     def has_work(self) -> bool:
         """Whether anything at all is named like a notebook, or could hold one."""
-        held = [bundle.files for bundle in self.bundles.values()]
-        held += self.loose.values() if self.is_whole_folder else []
-        return any(file.suffix in (*_WORK, ".py") or file.refusal for files in held for file in files)
+        files = [file for bundle in self.bundles.values() for file in bundle.files]
+        if self.is_whole_folder:
+            files += [file for loose in self.loose.values() for file in loose]
+        return any(file.suffix in (*NOTEBOOK_OR_ZIP, ".py") or file.refusal for file in files)
 
-    def is_common(self, name: str) -> bool:
-        """Whether this names the work ("hw2 final") or a collection, and so no student."""
-        return name not in self._known and not self._core(name)
+    def _is_one_students(self, root: Entry, *, is_zip: bool) -> bool:
+        """Whether the path that the instructor gave is one student's. In doubt, it is a class."""
+        if self._chosen:
+            return self._chosen == "student"
+        naming = self.naming
+        if naming.roster.lists(root.stem):
+            inside = folders.look_into(root, naming).having(Evidence.ROSTER)
+            owner = naming.roster.with_id(root.stem)
+            return all(naming.roster.with_id(occupant.name) == owner for occupant in inside)
+        if is_zip:
+            return self._is_one_students_zip(root)
+        if not naming.looks_like_an_id(root.stem):
+            return False
+        names = {naming.own_words(entry.stem) for entry in root.open() if entry.is_work}
+        return names <= {"", naming.own_words(root.stem)} and not folders.look_into(root, naming).occupants
 
-    def _core(self, name: str) -> str:
-        name = _OTTER_TIME.sub("", _original(name))
-        return " ".join(self._common.sub("", _spaced(name)).split())
+    def _is_one_students_zip(self, root: Entry) -> bool:
+        if self.naming.is_general(root.stem) or self.naming.is_for_a_class(root.stem):
+            return False
+        inside = folders.look_into(root, self.naming)
+        if inside.has_id:
+            return not (folders.are_classes([inside]) or inside.holds_many)
+        return not (folders.are_classes([inside]) or inside.holds_several)
 
-    def _is_numbered(self, name: str) -> bool:
-        return bool(_NUMBERED.fullmatch(name)) and not self.is_common(name)
+    def _add_whole_class(self, root: Entry) -> None:
+        self._add_class(root, self._chosen)
+        self._give_out_by_stem()
+        if self._chosen in downloads.SYSTEMS and self._chosen not in self._found:
+            raise UserError(f"No name in {root.name} is as in {DESCRIPTIONS[self._chosen]}. Check --layout.")
+        # Only a doubt about the whole class stops it. One about some students sends them to review.
+        if self._ambiguous and len(self._ambiguous) >= len(self.bundles):
+            raise _two_readings(self._ambiguous[0])
+        if len(self.bundles) == 1:
+            _refuse_doubtful_canvas_names(*self.bundles.values())
 
-    def _add(self, student: str, files: list[File], note: str = "") -> None:
+    def _add_class(self, folder: Entry, layout: str | None, outside: Sequence[Occupant] = ()) -> None:
+        """Add the students in a folder or a zip. `outside` has those in the folders around it."""
+        inside = folder.open()
+        labels = self._labels(inside)
+        for entry in inside:
+            if entry.name in labels:
+                self._add_labelled(entry, labels[entry.name])
+        inside = [entry for entry in inside if entry.name not in labels]
+        listed = self.naming.listed_ids([entry.stem for entry in inside])
+        if not layout and _is_nbgraders(folder, inside):
+            layout = "nbgrader"
+
+        students, unknown = self._plain_students(inside, listed)
+        students += [Occupant(label.student, Evidence.LMS) for label in labels.values()]
+        division = self._divide(unknown, [*outside, *students], layout)
+        classes = {each.entry for each in division.classes}
+        for each in division.classes:
+            self._add_class(each.entry, self._layout_within(each, layout), division.students)
+        for entry in inside:
+            if entry not in classes:
+                self._add_entry(entry, listed, layout)
+        self._note_other_readings(division)
+
+    def _plain_students(
+        self, inside: Sequence[Entry], listed: dict[str, str]
+    ) -> tuple[list[Occupant], list[Folder]]:
+        """Split the work into what is plainly a student's, and the folders and zips that need a look."""
+        students, unknown = [], []
+        for entry in inside:
+            if not entry.is_work:
+                continue
+            if entry.stem in listed:
+                students.append(Occupant(listed[entry.stem], Evidence.ROSTER, entry.is_folder))
+            elif (entry.is_folder or entry.is_zip) and entry.depth <= MAX_FOLDER_DEPTH:
+                unknown.append(folders.look_into(entry, self.naming))
+            elif self.naming.has_an_id(entry.stem):
+                students.append(Occupant(entry.stem, Evidence.ID))
+            elif not self.naming.is_general(entry.stem):
+                students.append(Occupant(entry.stem, Evidence.NONE))
+        return students, unknown
+
+    def _divide(self, unknown: list[Folder], students: list[Occupant], layout: str | None) -> Division:
+        """Find which of these folders and zips hold students."""
+        if layout == "folders" and not students and len(unknown) == 1 and unknown[0].holds_folders:
+            return Division(unknown)  # it only wraps the students' folders
+        if layout in ("folders", "nbgrader", "files", "sections"):
+            return Division([each for each in unknown if self._holds_students(each, layout)])
+        division = folders.divide(unknown, students, self.naming)
+        if self._chosen == "sections":
+            return replace(division, classes=division.classes + division.ambiguous, ambiguous=[])
+        return division
+
+    def _holds_students(self, folder: Folder, layout: str) -> bool:
+        """Whether a folder or a zip holds students, in a layout that is known."""
+        if layout == "sections":
+            return bool(folder.occupants)
+        if layout == "files" and folder.entry.is_folder:
+            return bool(folder.occupants)
+        return folders.is_named_for_a_class(folder, self.naming)
+
+    def _layout_within(self, folder: Folder, layout: str | None) -> str | None:
+        """A layout passes through wrappers, but says nothing of how one section's students handed in."""
+        if layout == "sections" and not folders.is_named_for_a_class(folder, self.naming):
+            return None
+        return None if layout == "nbgrader" else layout
+
+    def _add_entry(self, entry: Entry, listed: dict[str, str], layout: str | None) -> None:
+        """Add an entry that holds no students. It is one student's, or else it lies loose."""
+        if not entry.is_folder:
+            is_students = entry.is_work or self.naming.roster.lists(entry.stem)
+            found = "files"
+        elif not entry.is_work and self.naming.is_for_a_class(entry.name):
+            self._add_class(entry, layout)  # late/s4.pdf is a student, though it has no notebook
+            return
+        else:
+            is_students = entry.is_work or not self.naming.is_general(entry.name)
+            found = "nbgrader" if layout == "nbgrader" else "folders"
+        if is_students:
+            self._add_named(entry, listed, found)
+        else:
+            self.loose[entry.files[0].path[: entry.depth]] += entry.files
+
+    def _note_other_readings(self, division: Division) -> None:
+        for folder in division.doubtful:
+            self._bundle_of(folder).notes.append(Note(_other_reading(folder), review=True))
+        self._ambiguous += division.ambiguous
+        for folder in division.crowded + division.ambiguous:
+            self._bundle_of(folder).other_reading = _other_reading(folder)
+
+    def _bundle_of(self, folder: Folder) -> Bundle:
+        return self.bundles[self._student_named(folder.entry.stem)]
+
+    def _labels(self, inside: Sequence[Entry]) -> dict[str, Label]:
+        if self._chosen in downloads.SYSTEMS:
+            return downloads.labels(inside, self.naming, only=self._chosen)
+        if self._chosen in (None, "sections"):
+            return downloads.labels(inside, self.naming)
+        return {}
+
+    def _label_among(self, entry: Entry, beside: list[File]) -> Label | None:
+        """Label one entry. The rest of its download, if that is beside it, helps to read its name."""
+        if not self._labels([entry]):
+            return None
+        return self._labels([entry, *entries(beside, depth=1)]).get(entry.name)
+
+    def _add_labelled(self, entry: Entry, label: Label) -> None:
+        files = [_labelled(file, entry.depth, label) for file in entry.files]
+        self._add(label.student, files, label.system)
+
+    def _add_named(self, entry: Entry, listed: dict[str, str], layout: str) -> None:
+        student = listed.get(entry.stem) or self._student_named(entry.stem)
+        bundle = self._add(student, entry.files, layout)
+        if student != entry.stem:
+            bundle.notes.append(Note(f'"{entry.stem}" was taken to be the work of {student}.'))
+
+    def _student_named(self, name: str) -> str:
+        """Read "s17 (1)" as a second copy from s17, but "hw" and "hw (1)" as two people."""
+        return name if self.naming.is_general(name) else original(name)
+
+    def _add(self, student: str, files: list[File], layout: str) -> Bundle:
+        self._found[layout] += 1
         bundle = self.bundles.setdefault(student, Bundle(student))
         bundle.files += files
-        if note:
-            bundle.notes += (Note(note),)
+        return bundle
 
-    def _add_class(self, files: list[File], depth: int) -> None:
-        children = _children(files, depth)
-        for name, label in self._labels(children).items():
-            self._add(label.student, [_labelled(file, depth, label) for file in children.pop(name)])
-        for name, inner in self._classes(children, depth).items():
-            del children[name]
-            self._add_class(inner, depth + 1)
-        others = []
-        for name, held in children.items():
-            if _is_work(held, depth) and not _DATA.fullmatch(name):
-                self._add_named(name if _is_folder(held, depth) else stem(name), held)
-            else:
-                others.append((name, held))
-        for name, held in others:
-            is_folder = _is_folder(held, depth)
-            student = name if is_folder else stem(name)
-            if (is_folder and not self.is_common(name)) or student in self._known:
-                self._add_named(student, held)
-            else:
-                self.loose[held[0].path[:depth]] += held
-
-    def _claim_by_stem(self) -> None:
-        """s17.csv and s17.pdf go with s17.ipynb."""
+    def _give_out_by_stem(self) -> None:
+        """Give s17.csv and s17.pdf to the student who has s17.ipynb."""
         for folder, files in self.loose.items():
             self.loose[folder] = []
             for file in files:
                 name = stem(file.path[len(folder)])
-                owner = self.bundles.get(name) or self.bundles.get(_original(name))
-                (owner.files if owner else self.loose[folder]).append(file)
-
-    def _add_named(self, name: str, files: list[File]) -> None:
-        student = name
-        if name not in self._known and not self.is_common(name):  # "hw (1)" and "hw (2)" are two people
-            student = _original(name)
-            if student not in self._known:
-                ids = [word for word in re.split(r"[\s_-]+", student) if word in self._known]
-                if len(ids) == 1 and self._core(student) == _spaced(ids[0]):
-                    student = ids[0]
-        self._add(student, files, f'"{name}" was taken to be the work of {student}.' * (student != name))
-
-    def _labels(self, children: Children) -> dict[str, names.Label]:
-        found = {
-            name: label
-            for name, label in names.labels(children, self._known).items()
-            # hw_1_2_final.ipynb has the shape of a Canvas name, but nobody is called "hw".
-            if label.system != "canvas" or label.student in self._known or not self._is_title(label.name)
-        }
-        receipts = {}
-        for name, label in found.items():
-            if label.system == "blackboard" and not label.file and children[name][0].size < 1 << 20:
-                with suppress(Unreadable):
-                    receipts[name] = children[name][0].read().decode(errors="replace")
-        return names.with_receipts(found, receipts) if receipts else found
-
-    def _is_title(self, name: str) -> bool:
-        return bool(name) and self.is_common(name)
-
-    def _classes(self, children: Children, depth: int) -> Children:
-        """Those folders and zips that hold several students, or wrap a folder that does."""
-        work = {name: held for name, held in children.items() if _is_work(held, depth)}
-        most_files = MAX_CLASS_FILES if len(work) <= 3 else 5000
-        own, inside = {}, {}
-        for name, held in work.items() if depth <= MAX_FOLDER_DEPTH else ():
-            is_folder = _is_folder(held, depth)
-            own[name] = name if is_folder else stem(name)
-            is_collection = self._is_collection(own[name])
-            # Under nbgrader's submitted/, every folder is a student's.
-            if own[name] in self._known or (held[0].path[depth - 1] == "submitted" and is_folder):
-                continue
-            if is_folder or (held[0].suffix == ".zip" and (is_collection or len(work) <= _FEW)):
-                with suppress(Unreadable):  # it is then one student's, who is told the cause
-                    inside[name] = self._named_inside(_opened(held, depth, most_files), depth + 1, own[name])
-        seen = Counter(student for students in inside.values() for student in students)
-        # A name that recurs in several folders is that of a piece of work, unless an LMS wrote it.
-        counts = {
-            name: sum(seen[student] == 1 or certain for student, certain in students.items())
-            for name, students in inside.items()
-        }
-        beside = len(work) - sum(count > 1 for count in counts.values())
-        return {
-            name: _opened(work[name], depth, most_files)  # again, so that students' zips never pile up
-            for name in inside
-            if (counts[name] > 2 * beside + 1 and not (beside and self._is_numbered(own[name])))
-            or self._wraps(own[name], inside[name], alone=len(work) == 1)
-        }
-
-    def _is_collection(self, name: str) -> bool:
-        return name not in self._known and (self.is_common(name) or bool(_GROUPING.fullmatch(name)))
-
-    def _wraps(self, name: str, inside: dict[str, bool], alone: bool) -> bool:
-        """Whether a folder is a class even if it holds only one student."""
-        if self._is_collection(name):
-            return bool(inside)
-        if name in self._known or not alone:
-            return False
-        numbered = any(map(self._is_numbered, inside)) and not self._is_numbered(name)
-        return numbered or any(inside.values())
-
-    def _named_inside(self, files: list[File], depth: int, own_name: str) -> dict[str, bool]:
-        """The students that a folder seems to hold, each with whether an LMS or the roster vouches for it."""
-        children = _children(files, depth)
-        labels = self._labels(children)
-        found = {label.student: True for label in labels.values()}
-        own = set(self._core(own_name).split())
-        work = {name: held for name, held in children.items() if any(f.suffix in _WORK for f in held)}
-        looks_personal = self._is_numbered(own_name)
-        for name, held in work.items():
-            if name in labels:
-                continue
-            is_folder = _is_folder(held, depth)
-            name = name if is_folder else stem(name)
-            core = self._core(name)
-            if name in self._known:
-                found[name] = True
-            elif is_folder and (self._is_collection(name) or set(core.split()) == own):
-                found |= (deeper := self._named_inside(held, depth + 1, own_name))
-                looks_personal |= not deeper and not self._is_collection(own_name)
-            elif core and not (own and own <= set(core.split())):
-                deeper = self._named_inside(held, depth + 1, name) if is_folder and len(work) == 1 else {}
-                found |= deeper if len(deeper) > 1 else {core.replace(" ", ""): False}
-            elif not core:
-                looks_personal = not self._is_collection(own_name)
-        # In s17/, or beside hw.ipynb, a few other names are drafts unless they look like ids.
-        like_ids = any(found.values()) or any(map(self._is_numbered, found))
-        return {} if looks_personal and len(found) < 4 and not like_ids else found
+                if owner := self.bundles.get(name) or self.bundles.get(original(name)):
+                    owner.files.append(file)
+                else:
+                    self.loose[folder].append(file)
 
 
-def _children(files: list[File], depth: int) -> Children:
-    """A folder's entries by name. A zip can hold one name twice."""
-    children: Children = defaultdict(list)
-    for file in files:
-        if len(file.path) > depth and (name := file.path[depth]):
-            children[name].append(file)
-    return dict(sorted(children.items()))
+def _is_nbgraders(folder: Entry, inside: Sequence[Entry]) -> bool:
+    return folder.name == "submitted" and all(entry.is_folder for entry in inside if entry.is_work)
 
 
-def _is_folder(held: list[File], depth: int) -> bool:
-    return len(held[0].path) > depth + 1
+def _labelled(file: File, depth: int, label: Label) -> File:
+    """Put the file under the student's own name for it, in a folder that stands for the attempt."""
+    below = file.path[depth + 1 :]
+    if label.file:
+        below = (label.file, *below)
+    path = (*file.path[:depth], label.attempt, *(below or [""]))
+    return replace(file, path=path, label=label, trusted=False)
 
 
-def _opened(held: list[File], depth: int, most_files: int) -> list[File]:
-    return held if _is_folder(held, depth) else unzip(held[0], most_files)
+def _some_occupants(folder: Folder) -> str:
+    names = ", ".join(occupant.name for occupant in folder.occupants[:3])
+    return f"{names}, ..." if len(folder.occupants) > 3 else names
 
 
-def _is_work(held: list[File], depth: int) -> bool:
-    """A notebook, a zip, or a folder with one of them or a script in it."""
-    return any(file.suffix in _WORK or file.suffix == ".py" and len(file.path) > depth + 1 for file in held)
+def _other_reading(folder: Folder) -> str:
+    name = folder.entry.name
+    return (
+        f'"{name}" was taken to be one student\'s, but may hold the work of others '
+        f"({_some_occupants(folder)}). To settle it, grade with --roster or --layout."
+    )
 
 
-def _labelled(file: File, depth: int, label: names.Label) -> File:
-    """The file under the student's own name for it, in a folder that stands for the attempt."""
-    inner = (label.file, *file.path[depth + 1 :]) if label.file else file.path[depth + 1 :] or ("",)
-    return replace(file, path=(*file.path[:depth], label.attempt, *inner), label=label, trusted=False)
+def _two_readings(folder: Folder) -> UserError:
+    return UserError(
+        f'"{folder.entry.name}" could be one student with several notebooks (--layout folders), or could '
+        f"hold the students {_some_occupants(folder)} (--layout sections). "
+        "Give one of those options, or list the students with --roster."
+    )
 
 
-def _original(name: str) -> str:
-    """The name without what browsers and file managers add to a second copy."""
-    match = _COPY.fullmatch(name) if len(name) < 300 else None
-    return match[1] if match else name
-
-
-def _spaced(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", name.casefold())) or name
+def _refuse_doubtful_canvas_names(bundle: Bundle) -> None:
+    labels = [file.label for file in bundle.files if file.label]
+    if labels and labels[0].doubt == canvas.MAY_BE_SEVERAL_PEOPLE:
+        raise UserError(
+            f'"{labels[0].origin}" and the names like it could be a Canvas download of one student, '
+            f"{bundle.student} (--layout canvas), or a file for each student (--layout files). "
+            "Give one of those options, or list the students with --roster."
+        )

@@ -33,6 +33,7 @@ _TEXTS: dict[str, Literal["html", "markdown", "text"]] = {
     "text/latex": "markdown",
     "text/plain": "text",
 }
+_FORMAT_3_KEYS = {mime: mime.partition("/")[2] for mime in (*_IMAGES, *_TEXTS)} | {"text/plain": "text"}
 
 
 class Unreadable(Exception):
@@ -40,27 +41,13 @@ class Unreadable(Exception):
 
 
 def read(name: str, data: bytes) -> Notebook:
-    """A notebook of format 3 or 4, or a script if the name ends in .py."""
+    """Read a notebook of format 3 or 4, or a script if the name ends in .py."""
     name = clean(name)
     if len(data) > MAX_MB << 20:
         raise Unreadable(f"{name} is over the limit of {MAX_MB} MB for a notebook. Clear its outputs.")
-    text = decode(data).lstrip()
-    if not text:
-        raise Unreadable(f"{name} is empty.")
-    if len(text) > _MAX_CONTAINERS and text.count("[") + text.count("{") > _MAX_CONTAINERS:
-        raise Unreadable(f"{name} is over the limit of {_MAX_CONTAINERS:,} lists and objects.")
-    start = data[:200].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
-    for magic, kind in _OTHER_FORMATS.items():
-        if start.startswith(magic) and not start.startswith(b"<<<"):
-            raise Unreadable(f"{name} is {kind}, not a notebook.")
+    text = _text_of(name, data)
     if name.lower().endswith(".py") and not text.startswith("{"):
-        from autograder.notebooks import script
-
-        _refuse_conflict(name, text)
-        try:
-            cells = script.cells(text)
-        except ValueError as problem:
-            raise Unreadable(f"{name} {problem}.") from None
+        cells = _script_cells(name, text)
     else:
         cells = _json_cells(name, text)
     if len(cells) > MAX_CELLS:
@@ -69,8 +56,34 @@ def read(name: str, data: bytes) -> Notebook:
 
 
 def clean(text: str) -> str:
-    """The text without lone surrogates, which JSON and file names allow and UTF-8 does not."""
+    """Escape lone surrogates, which JSON and file names allow and UTF-8 does not."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def _text_of(name: str, data: bytes) -> str:
+    start = data[:200].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    is_conflict_marker = start.startswith(b"<<<")
+    for magic, kind in _OTHER_FORMATS.items():
+        if start.startswith(magic) and not is_conflict_marker:
+            raise Unreadable(f"{name} is {kind}, not a notebook.")
+    text = decode(data).lstrip()
+    if not text:
+        raise Unreadable(f"{name} is empty.")
+    if "\0" in text[:2]:
+        raise Unreadable(f"{name} is damaged, or is not text in a known encoding. Save it again as UTF-8.")
+    if len(text) > _MAX_CONTAINERS and text.count("[") + text.count("{") > _MAX_CONTAINERS:
+        raise Unreadable(f"{name} is over the limit of {_MAX_CONTAINERS:,} lists and objects.")
+    return text
+
+
+def _script_cells(name: str, text: str) -> list[Any]:
+    from autograder.notebooks import script
+
+    _refuse_conflict(name, text)
+    try:
+        return script.cells(text)
+    except ValueError as problem:
+        raise Unreadable(f"{name} {problem}.") from None
 
 
 def _refuse_conflict(name: str, text: str) -> None:
@@ -84,29 +97,35 @@ def _json_cells(name: str, text: str) -> list[Any]:
         document = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         _refuse_conflict(name, text)
-        if not text.startswith("{"):
-            raise Unreadable(f"{name} is not a notebook: it is not in Jupyter's format (JSON).") from None
-        if error.pos >= len(text.rstrip()) - 6 or error.msg.startswith("Unterminated"):
-            raise Unreadable(f"{name} is truncated: it stops part-way, at line {error.lineno}.") from None
-        raise Unreadable(f"{name} is damaged or truncated at line {error.lineno}: invalid JSON.") from None
+        raise Unreadable(f"{name} {_json_fault(text, error)}.") from None
     except (RecursionError, ValueError):
         raise Unreadable(f"{name} is past the limit on nesting or on the length of a number.") from None
     document = _dict(document)
     if isinstance(document.get("cells"), list):
         return document["cells"]
     if sheets := _list(document.get("worksheets")):
-        return [_upgraded(_dict(cell)) for sheet in sheets for cell in _list(_dict(sheet).get("cells"))]
+        cells = [cell for sheet in sheets for cell in _list(_dict(sheet).get("cells"))]
+        return [_upgraded(_dict(cell)) for cell in cells]
     raise Unreadable(f"{name} is JSON but not a notebook: it has no cells.")
 
 
+def _json_fault(text: str, error: json.JSONDecodeError) -> str:
+    if not text.startswith("{"):
+        return "is not a notebook: it is not in Jupyter's format (JSON)"
+    is_at_the_end = error.pos >= len(text.rstrip()) - len("\\u0000")  # it may stop inside a word or an escape
+    if is_at_the_end or error.msg.startswith("Unterminated"):
+        return f"is truncated: it stops part-way, at line {error.lineno}"
+    return f"is damaged or truncated at line {error.lineno}: invalid JSON"
+
+
 def _upgraded(cell: dict[str, Any]) -> dict[str, Any]:
-    """A format 3 cell in format 4's words. nbformat's converter would reject the file for one bad cell."""
+    """Put a format 3 cell in format 4's words. nbformat would reject the file for one bad cell."""
     source = cell.get("input", cell.get("source"))
     if isinstance(source, list) and not any("\n" in _text(line) for line in source):
         source = "\n".join(map(_text, source))  # the oldest files keep no line ends
     outputs = []
     for old in map(_dict, _list(cell.get("outputs"))):
-        data = {mime: old.get(mime.split("/")[1].replace("plain", "text")) for mime in (*_IMAGES, *_TEXTS)}
+        data = {mime: old.get(key) for mime, key in _FORMAT_3_KEYS.items()}
         outputs.append({**old, "name": old.get("stream"), "data": data})
     kind = "markdown" if cell.get("cell_type") == "heading" else cell.get("cell_type")
     return {**cell, "cell_type": kind, "source": source, "outputs": outputs}
@@ -119,16 +138,28 @@ def _cell(cell: dict[str, Any]) -> Cell:
     source = _text(cell.get("source"))
     if "\r" in source:
         source = source.replace("\r\n", "\n").replace("\r", "\n")
-    outputs = (_output(_dict(output)) for output in _list(cell.get("outputs")))
-    pictures = ((clean(name), _image(_dict(data))) for name, data in _dict(cell.get("attachments")).items())
     return Cell(
         kind,
         source,
-        _text(cell.get("id")),
-        _plain(_dict(cell.get("metadata"))),
-        tuple(filter(None, outputs)),
-        {name: uri for name, uri in pictures if uri},
+        id=_text(cell.get("id")),
+        metadata=_plain(_dict(cell.get("metadata"))),
+        outputs=_outputs(cell.get("outputs")),
+        attachments=_attachments(cell.get("attachments")),
     )
+
+
+def _outputs(saved: Any) -> tuple[Output, ...]:
+    if not saved:
+        return ()
+    outputs = [_output(_dict(output)) for output in _list(saved)]
+    return tuple(output for output in outputs if output)
+
+
+def _attachments(saved: Any) -> dict[str, str]:
+    if not saved:
+        return {}
+    pictures = {clean(name): _image(_dict(data)) for name, data in _dict(saved).items()}
+    return {name: uri for name, uri in pictures.items() if uri}
 
 
 def _output(output: dict[str, Any]) -> Output | None:
@@ -139,10 +170,14 @@ def _output(output: dict[str, Any]) -> Output | None:
     data = _dict(output.get("data"))
     if uri := _image(data):
         return Output("image", uri)
-    return next((Output(kind, _text(data[mime])) for mime, kind in _TEXTS.items() if data.get(mime)), None)
+    for mime, kind in _TEXTS.items():
+        if data.get(mime):
+            return Output(kind, _text(data[mime]))
+    return None
 
 
 def _image(data: dict[str, Any]) -> str:
+    """Give an output's picture as a data: URI, or "" if it has none."""
     for mime in _IMAGES:
         if data.get(mime):
             content = _text(data[mime])
@@ -153,7 +188,7 @@ def _image(data: dict[str, Any]) -> str:
 
 
 def _plain(value: Any, depth: int = 8) -> Any:
-    """Metadata cut down to what any store can hold: shallow, valid text, and numbers of ordinary size."""
+    """Cut metadata down to what any store can hold: shallow, valid text, and numbers of ordinary size."""
     if isinstance(value, str):
         return clean(value)
     if isinstance(value, dict) and depth:

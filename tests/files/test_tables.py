@@ -79,7 +79,7 @@ def test_a_doubtful_date_is_refused_with_its_line_and_value(tmp_path, typed):
         table.moment(table.rows[0], 1)
 
 
-def test_numbers():
+def test_numbers_are_read_as_typed_or_refused():
     typed = ["8.5", "8,5", " -2 ", "0,125", "1,000.50", "1.000,50"]
     assert list(map(tables.number, typed)) == [8.5, 8.5, -2, 0.125, 1000.5, 1000.5]
     for doubtful in ("1,234", "nan", "", "1e999"):

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from autograder import intake
-from autograder.model import Assignment, Question
+from autograder.model import Assignment, Person, Question, Roster
 
 
 def ipynb(*sources):
@@ -59,6 +59,19 @@ def write(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
+
+
+def hand_in(folder, names):
+    """Write a finished notebook, each with a line of its own, under each name."""
+    return write(folder, {name: answers("sums", f"return {n}") for n, name in enumerate(names.split(", "))})
+
+
+def roster(ids):
+    return Roster(Person(id) for id in ids.split())
+
+
+def last_line(submission, notebook=0):
+    return submission.notebooks[notebook].cells[-1].source.splitlines()[-1].strip()
 
 
 def collect(path, assignments=(SUMS, WORDS), **options):

@@ -33,7 +33,19 @@ LAYOUTS = {
     "one/hw.ipynb, one/hw (1).ipynb": "one",
     "one/one_v1.ipynb, one/one_v2.ipynb, one/scratch.ipynb": "one",
     "wrapper/s1.ipynb": "s1",
-    "wrapper/one.ipynb, wrapper/two.ipynb": "one, two",
+    "download/one.ipynb, download/two.ipynb": "one, two",
+    "wrapper/one.ipynb, wrapper/two.ipynb, wrapper/three.ipynb, wrapper/four.ipynb": "one, two, three, four",
+    "wrapper/one/hw.ipynb, wrapper/two/hw.ipynb": "one, two",
+    "one/draft.ipynb, one/final.ipynb": "one",
+    "s1/left.ipynb, s1/right.ipynb": "s1",
+    "one/left.ipynb, one/right.ipynb, two/left.ipynb, two/right.ipynb": "one, two",
+    "one/a1.ipynb, two/a1.ipynb, three/a1.ipynb, three/a2.ipynb": "one, two, three",
+    "one/thoughts.ipynb, two/mine.ipynb": "one, two",
+    "s1.ipynb, s2.ipynb, extension/s4.ipynb, unwell/s5.ipynb": "s1, s2, s4, s5",
+    "s1/hw.ipynb, s2/hw.ipynb, unwell/s4/hw.ipynb": "s1, s2, s4",
+    "one.ipynb, two.ipynb, extension/four.ipynb": "one, two, four",
+    "cs101/cs101_s1.ipynb, cs101/cs101_s2.ipynb": "cs101_s1, cs101_s2",
+    "s1@example.edu.ipynb, S1.ipynb, s1.ipynb": "s1@example.edu, S1, s1",
     "outer/inner/s1/hw.ipynb, outer/inner/s2/hw.ipynb": "s1, s2",
     "cs101/term2/s1.ipynb, cs101/term2/s2.ipynb": "s1, s2",
     "submissions/one/hw.ipynb": "one",
@@ -57,7 +69,7 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("as_zip", [False, True])
 @pytest.mark.parametrize(("names", "students"), LAYOUTS.items())
-def test_layouts(tmp_path, names, students, as_zip):
+def test_each_layout_gives_its_students(tmp_path, names, students, as_zip):
     files = {name: DONE_WORDS if "words" in name else DONE for name in names.split(", ")}
     path = write(tmp_path, {"all.zip": zipped(files)}) / "all.zip" if as_zip else write(tmp_path, files)
     found = collect(path)
@@ -115,7 +127,7 @@ def test_a_stray_file_joins_its_students_folder(tmp_path):
 
 def test_a_roster_settles_doubtful_names(tmp_path):
     write(tmp_path, {"one/left.ipynb": DONE, "one/right.ipynb": DONE})
-    assert list(collect(tmp_path)) == ["left", "right"]
+    assert list(collect(tmp_path, roster=Roster([Person("left")]))) == ["left", "right"]
     assert list(collect(tmp_path, roster=Roster([Person("one")]))) == ["one"]
     write(tmp_path, {"two_sums_final.ipynb": DONE})
     assert "taken to be the work of two" in remarks(
@@ -156,7 +168,7 @@ def test_an_unreadable_file_goes_by_its_folder_before_the_rest_of_the_batch(tmp_
     assert not reviews(found["s1"])
 
 
-def test_recognition(tmp_path):
+def test_a_notebook_is_placed_by_its_content(tmp_path):
     files = {"s1.ipynb": ipynb("def shout(x): return x"), "s2.ipynb": DONE, "s3.ipynb": DONE}
     write(tmp_path, files | {"s4.ipynb": ipynb("print('hello')"), "sums/s5.ipynb": DONE_WORDS})
     write(tmp_path, {"s6.ipynb": BLANK})
@@ -178,7 +190,7 @@ def test_recognition(tmp_path):
         ({"s1.ipynb": ""}, "", "s1.ipynb is empty. Name it with --assignment"),
     ],
 )
-def test_wrong_calls(tmp_path, files, name, message):
+def test_a_path_with_nothing_to_mark_is_refused_with_the_cause(tmp_path, files, name, message):
     with pytest.raises(UserError, match=message):
         collect(write(tmp_path, files) / name)
 

@@ -116,7 +116,7 @@ def bzip2():
         ("a.py", lambda: b"x\n" * 6000, "5,000 lines"),
     ],
 )
-def test_limits(name, make, cause):
+def test_a_submission_past_a_limit_is_told_which(name, make, cause):
     assert cause in intake.receive("s1", {name: make()}, SUMS).unreadable
 
 

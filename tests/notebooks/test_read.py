@@ -82,7 +82,7 @@ def test_saved_outputs_are_kept_for_the_feedback(version):
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_encodings(encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_every_encoding_gives_the_same_cells(encoding):
     text = json.dumps({"cells": [{"cell_type": "code", "source": ["é = 1\r\n", "é"]}]}, ensure_ascii=False)
     assert notebook.read("hw.ipynb", text.encode(encoding)).cells[0].source == "é = 1\né"
