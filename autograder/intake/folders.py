@@ -5,7 +5,7 @@ students', and are called its occupants.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -60,7 +60,8 @@ class Folder:
 
     @property
     def holds_folders(self) -> bool:
-        return self.holds_several and all(occupant.is_folder for occupant in self.occupants)
+        subfolders = sum(occupant.is_folder for occupant in self.occupants)
+        return subfolders > max(1, len(self.occupants) / 2)
 
 
 @dataclass
@@ -124,6 +125,8 @@ def are_classes(folders: Sequence[Folder]) -> bool:
 def _holds_a_class(folder: Folder) -> bool:
     if len(folder.occupants) > MAX_NOTEBOOKS or folder.having(Evidence.LMS):
         return True
+    if folder.holds_many and folder.holds_folders:
+        return True
     if folder.has_id:  # cs101/ and s17/ look alike, so only ids inside tell them apart
         return folder.holds_ids and folder.holds_several
     if folder.having(Evidence.ROSTER):
@@ -169,10 +172,13 @@ class _Class:
         self.folders = sum(student.is_folder for student in students)
         self._ids = [each.name for each in students if each.evidence in (Evidence.ROSTER, Evidence.ID)]
         self._naming = naming
-        self._shapes = {naming.shape(id) for id in self._ids}
+        self._by_shape: dict[str, set[str]] = defaultdict(set)
+        for id in self._ids:
+            self._by_shape[naming.shape(id)].add(id)
 
     def has_ids_like(self, name: str) -> bool:
-        return self._naming.shape(name) in self._shapes
+        """Whether some other id has this one's shape."""
+        return any(id != name for id in self._by_shape[self._naming.shape(name)])
 
     def could_include(self, occupant: Occupant) -> bool:
         """Whether the occupant is named and filed as most of the class is."""

@@ -36,6 +36,8 @@ LAYOUTS = {
     "download/one.ipynb, download/two.ipynb": "one, two",
     "wrapper/one.ipynb, wrapper/two.ipynb, wrapper/three.ipynb, wrapper/four.ipynb": "one, two, three, four",
     "wrapper/one/hw.ipynb, wrapper/two/hw.ipynb": "one, two",
+    "cs101/a/hw.ipynb, cs101/b/hw.ipynb, cs101/c/hw.ipynb, cs101/d/hw.ipynb": "a, b, c, d",
+    "one/ml1.ipynb, late/two/ml1.ipynb, three/hw.ipynb": "one, two, three",
     "one/draft.ipynb, one/final.ipynb": "one",
     "s1/left.ipynb, s1/right.ipynb": "s1",
     "one/left.ipynb, one/right.ipynb, two/left.ipynb, two/right.ipynb": "one, two",
