@@ -128,7 +128,7 @@ class Session:
         return self._ready_sandbox().remote
 
     @contextlib.contextmanager
-    def question(self, name: str = "", last: bool = False) -> Iterator[Remote]:
+    def question(self, name: str = "", *, last: bool = False) -> Iterator[Remote]:
         """Give the notebook as its cells left it. Nothing done to it here reaches the next question.
 
         That usually takes a fork. The `last` question needs none. Nor does a harmless answer, if the
