@@ -17,7 +17,8 @@ from autograder.files.values import moment, number
 MAX_MB = 50
 SEPARATORS = ",;\t|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_NOT_TEXT = re.compile("[\0\x81\x8d\x8f\x90\x9d]")  # what is left of a file in some other encoding
+# What is left of UTF-16 with no byte-order mark, or of bytes that Windows-1252 does not define.
+_NOT_TEXT = re.compile(r"\A.?\0|[\x81\x8d\x8f\x90\x9d]")
 csv.field_size_limit(MAX_MB << 20)  # Moodle puts a student's whole online text in one cell
 _HEADER_WITHIN = 30  # rows from the top
 

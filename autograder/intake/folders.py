@@ -82,6 +82,33 @@ def look_into(entry: Entry, naming: Naming) -> Folder:
     return Folder(entry, has_id, _occupants(entry, entry.stem, naming))
 
 
+def is_one_students_folder(root: Entry, naming: Naming) -> bool:
+    """Whether the folder that the instructor gave is one student's. In doubt, it is a class."""
+    if naming.roster.lists(root.stem):
+        return _holds_nobody_else(root, naming)
+    if not naming.looks_like_an_id(root.stem):
+        return False
+    names = {naming.own_words(entry.stem) for entry in root.open() if entry.is_work}
+    has_other_names = bool(names - {"", naming.own_words(root.stem)})
+    return not has_other_names and not look_into(root, naming).occupants
+
+
+def is_one_students_zip(root: Entry, naming: Naming) -> bool:
+    """Whether the zip that the instructor gave is one student's. In doubt, it is a class."""
+    if naming.roster.lists(root.stem):
+        return _holds_nobody_else(root, naming)
+    if naming.is_general(root.stem) or naming.is_for_a_class(root.stem):
+        return False
+    folder = look_into(root, naming)
+    return not _holds_a_class(folder) and not _could_be_either(folder)
+
+
+def _holds_nobody_else(root: Entry, naming: Naming) -> bool:
+    owner = naming.roster.with_id(root.stem)
+    listed = look_into(root, naming).having(Evidence.ROSTER)
+    return all(naming.roster.with_id(occupant.name) == owner for occupant in listed)
+
+
 def is_named_for_a_class(folder: Folder, naming: Naming) -> bool:
     """Whether the folder is called `late` or `penguins`, or as the one around it is, and holds anyone."""
     if not folder.occupants:
@@ -104,7 +131,7 @@ def divide(folders: Sequence[Folder], beside: Sequence[Occupant], naming: Naming
     in_classes = [occupant for folder in classes for occupant in folder.occupants]
     occupied = [folder for folder in rest if folder.occupants]
     if not beside and not in_classes and len(occupied) == len(rest):
-        if are_classes(occupied):
+        if _are_classes(occupied):
             return Division(classes + occupied)
         if all(map(_could_be_either, occupied)):
             return Division(classes, ambiguous=occupied)
@@ -115,7 +142,7 @@ def divide(folders: Sequence[Folder], beside: Sequence[Occupant], naming: Naming
     return division
 
 
-def are_classes(folders: Sequence[Folder]) -> bool:
+def _are_classes(folders: Sequence[Folder]) -> bool:
     """Whether folders with nothing beside them all hold students."""
     if len(folders) > 1 and not any(folder.holds_several for folder in folders):
         return False  # there is a folder for each student, whichever name is theirs
@@ -270,7 +297,7 @@ def _in_subfolder(entry: Entry, owner: str, naming: Naming, *, is_alone: bool) -
     if not is_alone and not naming.roster:
         return itself
     inner = look_into(entry, naming)
-    is_wrapper = is_alone and (are_classes([inner]) or _could_be_either(inner))
+    is_wrapper = is_alone and (_holds_a_class(inner) or _could_be_either(inner))
     return inner.occupants if is_wrapper or _holds_listed_students(inner, naming) else itself
 
 

@@ -10,7 +10,7 @@ Each entry of the class's folder is read in the first of these ways that fits it
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.errors import UserError
@@ -70,7 +70,7 @@ class Layout:
     def add_folder(self, files: list[File]) -> None:
         """Add the folder that the instructor gave, whose name is the first part of each path."""
         root = Entry(files[0].path[0], files[0].path[0], files, depth=0)
-        if self._is_one_students(root, is_zip=False):
+        if self._is_one_students(root, folders.is_one_students_folder):
             self._add(root.stem, files, "student")
         else:
             self._add_whole_class(root)
@@ -78,7 +78,7 @@ class Layout:
     def add_zip(self, files: list[File]) -> None:
         """Add the entries of the zip that the instructor gave."""
         root = Entry(files[0].path[0], stem(files[0].path[0]), files, depth=0)
-        if self._is_one_students(root, is_zip=True):
+        if self._is_one_students(root, folders.is_one_students_zip):
             own = replace(root, files=[replace(file, trusted=False) for file in files])
             self._add_named(own, self.naming.listed_ids([root.stem]), "student")
         else:
@@ -89,13 +89,13 @@ class Layout:
         self.is_whole_folder = False
         folder = file.path[0]
         [entry] = entries([file], depth=1)
-        is_students_folder = self.naming.roster.lists(folder) or self.naming.looks_like_an_id(folder)
-        if is_students_folder and self.naming.is_general(entry.stem):
-            self._add(folder, [file], "student")
-        elif label := self._label_among(entry, beside):
+        listed = self.naming.listed_ids([entry.stem])
+        if label := self._label_among(entry, beside):
             self._add_labelled(entry, label)
+        elif not listed and self._is_in_own_folder(entry, folder):
+            self._add(folder, [file], "student")
         else:
-            self._add_named(entry, self.naming.listed_ids([entry.stem]), "student")
+            self._add_named(entry, listed, "student")
         others = {stem(other.name) for other in beside if other.suffix in NOTEBOOK_OR_ZIP}
         for other in beside:
             name = stem(other.name)
@@ -109,29 +109,15 @@ class Layout:
             files += [file for loose in self.loose.values() for file in loose]
         return any(file.suffix in (*NOTEBOOK_OR_ZIP, ".py") or file.refusal for file in files)
 
-    def _is_one_students(self, root: Entry, *, is_zip: bool) -> bool:
-        """Whether the path that the instructor gave is one student's. In doubt, it is a class."""
+    def _is_one_students(self, root: Entry, by_names: Callable[[Entry, Naming], bool]) -> bool:
         if self._chosen:
             return self._chosen == "student"
-        naming = self.naming
-        if naming.roster.lists(root.stem):
-            inside = folders.look_into(root, naming).having(Evidence.ROSTER)
-            owner = naming.roster.with_id(root.stem)
-            return all(naming.roster.with_id(occupant.name) == owner for occupant in inside)
-        if is_zip:
-            return self._is_one_students_zip(root)
-        if not naming.looks_like_an_id(root.stem):
-            return False
-        names = {naming.own_words(entry.stem) for entry in root.open() if entry.is_work}
-        return names <= {"", naming.own_words(root.stem)} and not folders.look_into(root, naming).occupants
+        return by_names(root, self.naming)
 
-    def _is_one_students_zip(self, root: Entry) -> bool:
-        if self.naming.is_general(root.stem) or self.naming.is_for_a_class(root.stem):
-            return False
-        inside = folders.look_into(root, self.naming)
-        if inside.has_id:
-            return not (folders.are_classes([inside]) or inside.holds_many)
-        return not (folders.are_classes([inside]) or inside.holds_several)
+    def _is_in_own_folder(self, entry: Entry, folder: str) -> bool:
+        if self.naming.roster.lists(folder):
+            return True
+        return self.naming.looks_like_an_id(folder) and self.naming.is_general(entry.stem)
 
     def _add_whole_class(self, root: Entry) -> None:
         self._add_class(root, self._chosen)
@@ -211,18 +197,14 @@ class Layout:
         return None if layout == "nbgrader" else layout
 
     def _add_entry(self, entry: Entry, listed: dict[str, str], layout: str | None) -> None:
-        """Add an entry that holds no students. It is one student's, or else it lies loose."""
-        if not entry.is_folder:
-            is_students = entry.is_work or self.naming.roster.lists(entry.stem)
-            found = "files"
-        elif not entry.is_work and self.naming.is_for_a_class(entry.name):
+        """Add an entry that holds no other students' notebooks. It is one student's, or it lies loose."""
+        is_folder_of_others = entry.is_folder and self.naming.is_for_a_class(entry.name)
+        if entry.is_work or self.naming.roster.lists(entry.stem):
+            self._add_named(entry, listed, _layout_of(entry, layout))
+        elif is_folder_of_others:
             self._add_class(entry, layout)  # late/s4.pdf is a student, though it has no notebook
-            return
-        else:
-            is_students = entry.is_work or not self.naming.is_general(entry.name)
-            found = "nbgrader" if layout == "nbgrader" else "folders"
-        if is_students:
-            self._add_named(entry, listed, found)
+        elif entry.is_folder and not self.naming.is_general(entry.name):
+            self._add_named(entry, listed, _layout_of(entry, layout))
         else:
             self.loose[entry.files[0].path[: entry.depth]] += entry.files
 
@@ -279,6 +261,12 @@ class Layout:
                     owner.files.append(file)
                 else:
                     self.loose[folder].append(file)
+
+
+def _layout_of(entry: Entry, layout: str | None) -> str:
+    if not entry.is_folder:
+        return "files"
+    return "nbgrader" if layout == "nbgrader" else "folders"
 
 
 def _is_nbgraders(folder: Entry, inside: Sequence[Entry]) -> bool:

@@ -136,6 +136,18 @@ def test_every_kind_of_file_gets_its_result(course, tmp_path):
             assert words in html.unescape((tmp_path / f"out/tiny/feedback/{student}.html").read_text())
 
 
+def test_the_roster_and_the_order_of_uploads_decide_whose_mark_is_whose(course, tmp_path):
+    less = notebook(SET_UP, MEAN)
+    files = {"onestudent_1001_5001_hw.ipynb": DONE, "onestudent_1001_7001_hw-1.ipynb": less}
+    files |= {f"emailed/stat_301_{id}_hw1.ipynb": DONE for id in ("2001", "2002", "2003")}
+    files |= {"extension/s4.ipynb": less, "HW 1_c_lee_attempt_2026-03-02-09-15-00_hw.ipynb": DONE}
+    write(tmp_path / "in", files)
+    write(tmp_path, {"roster.csv": "student\n1001\n2001\n2002\n2003\ns4\nlee\n"})
+    cli("grade", "in", "--course", course, "--roster", "roster.csv", cwd=tmp_path)
+    scores = {student: row["score"] for student, row in grades(tmp_path / "results").items() if row["score"]}
+    assert scores == {"1001": "2", "2001": "5", "2002": "5", "2003": "5", "s4": "2", "c_lee": "5"}
+
+
 def test_a_download_and_its_sheet_give_an_upload(course, tmp_path):
     download = {"onestudent_1001_7_hw.ipynb": DONE, "twostudent_1002_8_hw.ipynb": notebook(SET_UP, MEAN)}
     sheet = "Student;ID;Section;Quiz (1);Week 1 (2)\n    Points Possible;;;5,00;7,50\n"

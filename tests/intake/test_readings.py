@@ -134,6 +134,11 @@ def test_a_students_folder_stays_theirs_whatever_they_call_their_notebook(tmp_pa
     }
 
 
+def test_one_notebook_picked_from_a_listed_students_folder_is_theirs(tmp_path):
+    hand_in(tmp_path, "one/thoughts.ipynb")
+    assert list(collect(tmp_path / "one/thoughts.ipynb", roster=roster("one"))) == ["one"]
+
+
 def test_ids_stay_as_they_were_typed(tmp_path):
     listed = Roster([Person("s17", aliases=("sample@example.edu",))])
     hand_in(tmp_path, "S17.ipynb, s17.ipynb, sample@example.edu.ipynb, s17@example.org.ipynb")

@@ -86,3 +86,8 @@ def test_saved_outputs_are_kept_for_the_feedback(version):
 def test_every_encoding_gives_the_same_cells(encoding):
     text = json.dumps({"cells": [{"cell_type": "code", "source": ["é = 1\r\n", "é"]}]}, ensure_ascii=False)
     assert notebook.read("hw.ipynb", text.encode(encoding)).cells[0].source == "é = 1\né"
+
+
+def test_utf16_without_its_byte_order_mark_is_refused_with_the_cure():
+    with pytest.raises(notebook.Unreadable, match="Save it again as UTF-8"):
+        notebook.read("hw.ipynb", '{"cells": []}'.encode("utf-16-le"))
