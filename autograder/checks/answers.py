@@ -18,7 +18,9 @@ from autograder.notebooks.names import names, parse
 from autograder.sandbox import scratch
 from autograder.sandbox.remote import Remote, local
 
-MOST_REMEMBERED = 100 << 20
+MOST_REMEMBERED = 100 << 20  # bytes of the reference's results
+ENTRY_SIZE = 200  # what each one takes besides its pickle
+CANNOT_PICKLE = (pickle.PicklingError, AttributeError, TypeError)
 
 
 class Missing(Exception):
@@ -69,19 +71,20 @@ class Reference:
         return _copy(value)
 
     def _remembered(self, name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        """Call the function, unless it was called with equal arguments before."""
         try:
             call = pickle.dumps((args, kwargs), 4)
-        except (pickle.PicklingError, AttributeError, TypeError):
+        except CANNOT_PICKLE:
             return _listed(function(*args, **kwargs))
         key = hashlib.sha256(name.encode() + call).digest()
         if key in self._results:
             return pickle.loads(self._results[key])
         args, kwargs = pickle.loads(call)  # or the first student's check alone would see what it changed
         result = _listed(function(*args, **kwargs))
-        with contextlib.suppress(pickle.PicklingError, AttributeError, TypeError):
+        with contextlib.suppress(*CANNOT_PICKLE):
             if self._room > 0:
                 self._results[key] = pickle.dumps(result, 4)
-                self._room -= len(self._results[key]) + 200
+                self._room -= len(self._results[key]) + ENTRY_SIZE
         return result
 
     def _execute(self, source: str, namespace: dict[str, Any]) -> None:
@@ -101,6 +104,11 @@ def as_student(reference: Reference, code: str = "") -> Student:
     namespace.update({name: _copy(namespace[name]) for name in names(code).needs if name in namespace})
     reference._execute(code, namespace)
     return Student(local(namespace))
+
+
+def names_asked_of(student: Student) -> set[str]:
+    """The names that checks have read so far."""
+    return set(student._seen)
 
 
 def _copy(value: Any) -> Any:

@@ -7,7 +7,7 @@ import numbers
 import reprlib
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
@@ -16,6 +16,9 @@ import numpy as np
 SHORT = reprlib.Repr()
 SHORT.maxother = SHORT.maxstring = 300
 SHORT.maxlist = SHORT.maxtuple = 12
+KINDS = {str: "text", type(None): "None (is a `return` missing?)", dict: "a dictionary", type(...): "`...`"}
+
+Part = tuple[Any, Any, str]  # a part of the answer, the same part of what was expected, and what to call it
 
 
 class Wrong(AssertionError):
@@ -41,10 +44,12 @@ def require(condition: object, message: str, mistake: str = "") -> None:
 
 
 def expect(got: Any, what: str = "the result") -> "Expectation":
+    """Start a comparison. `what` is what its messages call the answer."""
     return Expectation(got, what, got)
 
 
 def _is(value: Any, pandas_type: str) -> bool:
+    """Is the value of this pandas type? An assignment that does not use pandas is spared its import."""
     return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], pandas_type))
 
 
@@ -53,16 +58,20 @@ def _is_number(value: Any) -> bool:
 
 
 def _is_sequence(value: Any) -> bool:
-    is_array = isinstance(value, np.ndarray) and value.ndim > 0
-    return is_array or isinstance(value, list | tuple | range) or _is(value, "Series") or _is(value, "Index")
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, list | tuple | range) or _is(value, "Series") or _is(value, "Index")
 
 
 def _numeric(value: Any) -> np.ndarray | None:
+    """The value as an array of floats, or None if it holds anything but numbers in rows of one length."""
     if isinstance(value, list | tuple) and not all(_is_number(v) or _is_sequence(v) for v in value):
         return None
     try:
         array = np.asarray(value)
-        if array.dtype.kind in "biuf" or array.dtype.kind == "O" and all(map(_is_number, array.flat)):
+        if array.dtype.kind in "biuf":
+            return array.astype(float)
+        if array.dtype.kind == "O" and all(map(_is_number, array.flat)):
             return array.astype(float)
     except (ValueError, TypeError, OverflowError):
         pass
@@ -70,18 +79,36 @@ def _numeric(value: Any) -> np.ndarray | None:
 
 
 def _kind(value: Any) -> str:
+    """What to call a value's type. The name of a student's own class could carry a hidden input."""
     if isinstance(value, np.ndarray):
         return "an array"
     if _is_number(value):
         return "a number"
-    names = {
-        str: "text",
-        type(None): "None (is a `return` missing?)",
-        dict: "a dictionary",
-        type(...): "`...`",
-    }
-    plain = type(value).__name__ in ("list", "tuple", "set", "DataFrame", "Series")
-    return names.get(type(value), f"a {type(value).__name__}" if plain else "another kind of object")
+    if type(value).__name__ in ("list", "tuple", "set", "DataFrame", "Series"):
+        return f"a {type(value).__name__}"
+    return KINDS.get(type(value), "another kind of object")
+
+
+def _too(size: int, wanted: int) -> str:
+    return "too few" if size < wanted else "too many"
+
+
+def _axis_name(axis: int, dimensions: int) -> str:
+    if dimensions == 1:
+        return "items"
+    return {0: "rows", 1: "columns"}.get(axis, "entries on its last axes")
+
+
+def _tally(items: Iterable[Any]) -> Counter[Any]:
+    return Counter(tuple(item) if _is_sequence(item) else item for item in items)
+
+
+def _difference(got: Counter[Any], wanted: Counter[Any], things: str, otherwise: str) -> str:
+    if got < wanted:
+        return f"lacks some {things}"
+    if got > wanted:
+        return f"has extra {things}"
+    return otherwise
 
 
 @dataclass(frozen=True)
@@ -91,148 +118,146 @@ class Expectation:
     whole: Any  # what `got` is a part of
 
     def number(self) -> float:
-        single = _is_number(self.got) or isinstance(self.got, np.ndarray) and self.got.size == 1
-        value = _numeric(self.got) if single else None
+        """Require one number, and give it."""
+        is_array_of_one = isinstance(self.got, np.ndarray) and self.got.size == 1
+        value = _numeric(self.got) if _is_number(self.got) or is_array_of_one else None
         if value is None:
             self._wrong_type("a number")
         return value.item()
 
     def items(self, n: int | None = None) -> list[Any]:
+        """Require a sequence or a set, of `n` items if that is given, and give its items."""
         if not (_is_sequence(self.got) or isinstance(self.got, set)):
             self._wrong_type("a list, tuple or array")
         if n is not None and len(self.got) != n:
-            self._fail(f"has too {'few' if len(self.got) < n else 'many'} items", f"{n} items")
+            self._fail(f"has {_too(len(self.got), n)} items", f"{n} items")
         return sorted(self.got, key=repr) if isinstance(self.got, set) else list(self.got)
 
     def array(self, shape: tuple[int | None, ...] | None = None) -> np.ndarray:
+        """Require an array of numbers, and give it. None in `shape` allows any size on that axis."""
         if not (_is_sequence(self.got) or _is(self.got, "DataFrame")):
             self._wrong_type("an array")
         array = _numeric(self.got)
         if array is None:
             self._fail("should hold only numbers, in rows of one length")
-        if shape is not None and array.ndim != len(shape):
-            many = "few" if array.ndim < len(shape) else "many"
-            self._fail(f"has too {many} dimensions: it should be {len(shape)}-dimensional", shape)
-        axes = (
-            ("items",) if array.ndim == 1 else ("rows", "columns", *["entries on its last axes"] * array.ndim)
-        )
-        for size, wanted, axis in zip(array.shape, shape or (), axes, strict=False):
+        if shape is None:
+            return array
+        if array.ndim != len(shape):
+            fault = f"has {_too(array.ndim, len(shape))} dimensions"
+            self._fail(f"{fault}: it should be {len(shape)}-dimensional", shape)
+        for axis, (size, wanted) in enumerate(zip(array.shape, shape, strict=True)):
             if wanted is not None and size != wanted:
-                self._fail(f"has the wrong shape: too {'few' if size < wanted else 'many'} {axis}", shape)
+                self._fail(f"has the wrong shape: {_too(size, wanted)} {_axis_name(axis, array.ndim)}", shape)
         return array
 
     def frame(self) -> Any:
+        """Require a DataFrame, and give it."""
         if not _is(self.got, "DataFrame"):
             self._wrong_type("a DataFrame")
         return self.got
 
     def between(self, low: float, high: float, mistake: str = "") -> None:
+        """Require a number from `low` to `high`."""
         value = self.number()
+        if value < low:
+            self._fail("is too low", (low, high), mistake)
+        if value > high:
+            self._fail("is too high", (low, high), mistake)
         if not low <= value <= high:
-            self._fail(
-                "is too low" if value < low else "is too high" if value > high else "is NaN",
-                (low, high),
-                mistake,
-            )
+            self._fail("is NaN", (low, high), mistake)
 
     def same_items(self, expected: Any, mistake: str = "") -> None:
-        def tally(items: Any) -> Counter[Any]:
-            return Counter(tuple(item) if _is_sequence(item) else item for item in items)
-
+        """Require these items, in any order."""
         try:
-            got, wanted = tally(self.items()), tally(expected)
+            got, wanted = _tally(self.items()), _tally(expected)
         except TypeError:
             self._fail("holds the wrong kind of items", expected)
         if got != wanted:
-            fault = (
-                "lacks some items"
-                if got < wanted
-                else "has extra items"
-                if got > wanted
-                else "holds the wrong items"
-            )
-            items = sorted(got.elements(), key=repr)
-            replace(self, whole=items)._fail(fault, expected, mistake)
+            fault = _difference(got, wanted, "items", otherwise="holds the wrong items")
+            replace(self, whole=sorted(got.elements(), key=repr))._fail(fault, expected, mistake)
 
     def close_to(self, expected: Any, rtol: float = 1e-6, atol: float = 1e-8, mistake: str = "") -> None:
-        def compare(part: Any, wanted: Any, what: str) -> None:
-            Expectation(part, what, self.whole).close_to(wanted, rtol, atol, mistake)
-
+        """Require the type and shape of `expected`, and its values within the tolerances."""
+        parts: Iterable[Part] = ()
         if _is(expected, "DataFrame"):
-            frame = self._like(expected)
-            for column in expected.columns:
-                compare(frame[column].to_numpy(), expected[column].to_numpy(), f"a column of {self.what}")
+            parts = self._columns(expected)
         elif isinstance(expected, dict):
-            mapping = self.got.to_dict() if _is(self.got, "Series") and self.got.index.is_unique else self.got
-            if not isinstance(mapping, dict):
-                self._wrong_type("a dictionary")
-            if mapping.keys() != expected.keys():
-                self._fail("does not have the keys that were asked for", list(expected))
-            for key, value in expected.items():
-                compare(mapping[key], value, f"a value in {self.what}")
+            parts = self._values(expected)
         elif isinstance(expected, set | frozenset):
             self.same_items(expected, mistake)
         elif (wanted := _numeric(expected)) is not None:
-            got = np.asarray(self.array(wanted.shape) if wanted.ndim else self.number())
-            if not np.allclose(got, wanted, rtol, atol, equal_nan=True):
-                if np.isfinite(wanted).all() and not np.isfinite(got).all():
-                    self._fail("holds NaN or infinity", expected)
-                self._fail(
-                    "has the right shape, but wrong values" if got.ndim else "has the wrong value",
-                    expected,
-                    mistake,
-                )
+            self._same_numbers(expected, wanted, rtol, atol, mistake)
         elif _is_sequence(expected):
-            if isinstance(self.got, set):
-                self._wrong_type("a list, which keeps its order")
-            for part, value in zip(self.items(len(expected)), expected, strict=True):
-                compare(
-                    part, value, self.what if self.what.startswith("an item") else f"an item of {self.what}"
-                )
+            parts = self._items_in_order(expected)
         elif isinstance(expected, str) or expected is None:
-            if not isinstance(self.got, str) and self.got is not None:
-                self._wrong_type("text" if expected is not None else "None")
-            if self.got != expected:
-                self._fail(
-                    "has the wrong value" if self.got is not None else f"is {_kind(None)}", expected, mistake
-                )
+            self._same_text(expected, mistake)
         else:
-            raise TypeError(
-                f"close_to cannot compare with a {type(expected).__name__}: compare what it does instead"
-            )
+            kind = type(expected).__name__
+            raise TypeError(f"close_to cannot compare with a {kind}: compare what it does instead")
+        for got, value, what in parts:
+            Expectation(got, what, self.whole).close_to(value, rtol, atol, mistake)
 
-    def _like(self, expected: Any) -> Any:
+    def _columns(self, expected: Any) -> Iterator[Part]:
         frame = self.frame()
         got, wanted = Counter(frame.columns), Counter(expected.columns)
         if got != wanted:
-            fault = (
-                "lacks some columns"
-                if got < wanted
-                else "has extra columns"
-                if got > wanted
-                else "has wrongly named columns"
-            )
+            fault = _difference(got, wanted, "columns", otherwise="has wrongly named columns")
             self._fail(fault, list(expected.columns))
         if len(frame) != len(expected):
-            self._fail(
-                f"has too {'few' if len(frame) < len(expected) else 'many'} rows", f"{len(expected)} rows"
-            )
+            self._fail(f"has {_too(len(frame), len(expected))} rows", f"{len(expected)} rows")
         if list(frame.index) != list(expected.index):
             self._fail("has the wrong index (row labels)", expected.index)
-        return frame
+        for column in expected.columns:
+            yield frame[column].to_numpy(), expected[column].to_numpy(), f"a column of {self.what}"
+
+    def _values(self, expected: dict[Any, Any]) -> Iterator[Part]:
+        mapping = self.got
+        if _is(mapping, "Series") and mapping.index.is_unique:
+            mapping = mapping.to_dict()
+        if not isinstance(mapping, dict):
+            self._wrong_type("a dictionary")
+        if mapping.keys() != expected.keys():
+            self._fail("does not have the keys that were asked for", list(expected))
+        for key, value in expected.items():
+            yield mapping[key], value, f"a value in {self.what}"
+
+    def _items_in_order(self, expected: Any) -> Iterator[Part]:
+        if isinstance(self.got, set):
+            self._wrong_type("a list, which keeps its order")
+        what = self.what if self.what.startswith("an item") else f"an item of {self.what}"
+        for item, value in zip(self.items(len(expected)), expected, strict=True):
+            yield item, value, what
+
+    def _same_numbers(
+        self, expected: Any, wanted: np.ndarray, rtol: float, atol: float, mistake: str
+    ) -> None:
+        got = np.asarray(self.array(wanted.shape) if wanted.ndim else self.number())
+        if np.allclose(got, wanted, rtol, atol, equal_nan=True):
+            return
+        if np.isfinite(wanted).all() and not np.isfinite(got).all():
+            self._fail("holds NaN or infinity", expected)
+        fault = "has the right shape, but wrong values" if got.ndim else "has the wrong value"
+        self._fail(fault, expected, mistake)
+
+    def _same_text(self, expected: str | None, mistake: str) -> None:
+        if not isinstance(self.got, str) and self.got is not None:
+            self._wrong_type("None" if expected is None else "text")
+        if self.got != expected:
+            fault = f"is {_kind(None)}" if self.got is None else "has the wrong value"
+            self._fail(fault, expected, mistake)
 
     def _wrong_type(self, wanted: str) -> NoReturn:
         self._fail(f"should be {wanted}, but is {_kind(self.got)}")
 
     def _fail(self, fault: str, expected: Any = None, mistake: str = "") -> NoReturn:
         __tracebackhide__ = True
-        detail = f"Got {SHORT.repr(self.got)}" + (
-            "." if expected is None else f", expected {SHORT.repr(expected)}."
-        )
+        detail = f"Got {SHORT.repr(self.got)}"
+        if expected is not None:
+            detail += f", expected {SHORT.repr(expected)}"
         message = f"{self.what} {fault}."
         if message.split()[0] in ("the", "a", "an", "each", "your", "its"):  # not a name, whose case matters
             message = message[0].upper() + message[1:]
-        raise Wrong(message, mistake, detail, self.whole, self._is_same)
+        raise Wrong(message, mistake, f"{detail}.", self.whole, self._is_same)
 
     def _is_same(self, other: Any) -> bool:
         try:

@@ -1,29 +1,33 @@
-"""The pytest plugin: the fixtures of a check, under the grader and under plain `pytest` alike."""
+"""The pytest plugin: the fixtures of a check, under the grader and under plain `pytest` alike.
+
+Every run of pytest in this environment loads it, so it imports the rest of the grader only when a check runs.
+"""
 
 import contextlib
-import os
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pytest
 
 from autograder.errors import UserError
-from autograder.formats import native
+
+if TYPE_CHECKING:
+    from autograder.checks.answers import Reference, Student
+    from autograder.sandbox.session import Session
 
 
 @dataclass
 class Bench:
     """What the checks of one assignment are being run on."""
 
-    reference: Any
+    reference: "Reference"
     seed: int
-    student: Any = None  # set by the grader, for each question
-    session: Any = None  # of --submission
-    stack: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+    student: "Student | None" = None  # set by the grader, for each question
+    session: "Session | None" = None  # of --submission
 
 
 BENCHES = pytest.StashKey[dict[Path, Bench]]()
@@ -39,43 +43,30 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _bench(request: pytest.FixtureRequest) -> Bench:
+    """The bench of the check's folder. The grader puts one there beforehand, and plain pytest does not."""
     benches, folder = request.config.stash[BENCHES], request.path.parent
     if folder not in benches:
-        try:
-            benches[folder] = _set_up(folder, request.config)
-        except UserError as error:
-            pytest.exit(str(error), 4)
+        benches[folder] = _set_up(folder, request.config)
     return benches[folder]
 
 
 def _set_up(folder: Path, config: pytest.Config) -> Bench:
-    from autograder import course, intake
-    from autograder.checks.answers import Reference
-    from autograder.formats.native.plan import plan
-    from autograder.sandbox import launcher, parent, session
-    from autograder.sandbox.setup import Setup
+    # An import from a later folder: here pytest is the program, and this plugin is its only way in.
+    from autograder.grading import plain_pytest
 
-    os.environ.setdefault("MPLBACKEND", "agg")
-    assignment = native.assignment(course.read(folder))
-    bench = Bench(Reference(assignment), native.checks_of(assignment).seed)
-    config.add_cleanup(bench.stack.close)
-    if path := config.getoption("submission"):
-        parent.require_confinement()
-        submission, *others = intake.collect(config.invocation_params.dir / path, [assignment])
-        if others or submission.unreadable:
-            raise UserError(f"{path}: {submission.unreadable or 'give one notebook.'}")
-        setup = Setup.of(assignment)
-        (station,) = bench.stack.enter_context(parent.warm_parent(setup, 1))
-        starter = bench.stack.enter_context(contextlib.closing(launcher.Launcher(station, setup)))
-        steps = plan(submission.notebooks[0], assignment).steps
-        bench.session = bench.stack.enter_context(
-            session.Session(starter, steps, submission.files | assignment.files)
-        )
-    return bench
+    notebook = config.getoption("submission")
+    if notebook:
+        notebook = config.invocation_params.dir / notebook
+    stack = contextlib.ExitStack()
+    config.add_cleanup(stack.close)
+    try:
+        return plain_pytest.set_up(folder, notebook, stack)
+    except UserError as error:
+        pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
 
 
 @pytest.fixture
-def reference(request: pytest.FixtureRequest) -> Any:
+def reference(request: pytest.FixtureRequest) -> "Reference":
     """The solved notebook's functions and variables."""
     return _bench(request).reference
 
@@ -87,7 +78,7 @@ def rng(request: pytest.FixtureRequest) -> np.random.Generator:
 
 
 @pytest.fixture
-def student(request: pytest.FixtureRequest) -> Iterator[Any]:
+def student(request: pytest.FixtureRequest) -> Iterator["Student"]:
     """The functions and variables of the notebook that is being marked."""
     bench = _bench(request)
     if bench.student:

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 Name = Annotated[str | None, typer.Argument(help="An assignment. Default: all of them.")]
-LEAST_KILLED = 0.95
 
 
 @app.command()
@@ -47,7 +46,9 @@ def build(
     """Write the handouts into assignments/."""
     from autograder.course import find, folders, read, released, scaffold
 
-    root = find(course if solved else course or Path())
+    if course is None and not solved:
+        course = Path()  # handouts are never written into the bundled course by default
+    root = find(course)
     for material in [read(folder) for folder in folders(root, name)]:
         if solved:
             _write_solved(material, solved)
@@ -87,49 +88,45 @@ def audit(
 ) -> None:
     """Prove the checks on the reference, the blank handout and the known answers."""
     from autograder.course import find, folders, read
-    from autograder.grading.audit import answers, run
 
     failed = False
     for material in [read(folder) for folder in folders(find(course), name)]:
-        label = material.folder.name
-        if question and not any(
-            p.role == "question" and p.question and p.question.id == question for p in material.parts
-        ):
-            raise UserError(f"{label} has no coding question {question!r}.")
-        with progress_bar(f"{label}, known answers") as show:
-            faults = list(run.faults(material, seeds, question, jobs, show))
-        verdict = f"FAILED, with {len(faults)} faults" if faults else "passed"
-        say(f"{label}: {verdict}. Tried the reference, the blank and the known answers on {seeds} seeds.")
-        for fault in faults:
-            say(f"  {fault}")
-        advice = list(answers.advice(material))
-        if mutants and not faults:
-            with progress_bar(f"{label}, mutants") as show:
-                mutation = run.mutate(material, question, jobs, show)
-            advice += _report(mutation, material.settings.equivalent, whole=not question)
-        for line in advice:
-            say(f"  {line}")
-        failed |= bool(faults or strict and advice)
+        faults, advice = _audit(material, seeds, question, jobs, mutants=mutants)
+        if faults or (strict and advice):
+            failed = True
     raise typer.Exit(int(failed))
 
 
-def _report(mutation: "Mutation", equivalent: dict[str, str], whole: bool) -> list[str]:
-    """Print how the mutants did, and give what is left to do."""
-    killed = mutation.tried - len(mutation.survivors)
-    say(f"  {killed} of {mutation.tried} mutants lose points ({killed / max(mutation.tried, 1):.1%}).")
-    advice = []
+def _audit(
+    material: "Material", seeds: int, question: str | None, jobs: int | None, *, mutants: bool
+) -> tuple[list[str], list[str]]:
+    """Audit one assignment and print how it went. Gives the faults and the advice."""
+    from autograder.grading.audit import answers, run
+
+    label = material.folder.name
+    if question and question not in material.coding_questions:
+        raise UserError(f"{label} has no coding question {question!r}.")
+    with progress_bar(f"{label}, known answers") as show:
+        faults = list(run.faults(material, seeds, question, jobs, show))
+    verdict = f"FAILED, with {len(faults)} faults" if faults else "passed"
+    say(f"{label}: {verdict}. Tried the reference, the blank and the known answers on {seeds} seeds.")
+    for fault in faults:
+        say(f"  {fault}")
+
+    advice = list(answers.advice(material))
+    if mutants and not faults:
+        with progress_bar(f"{label}, mutants") as show:
+            mutation = run.mutate(material, question, jobs, show)
+        _print_mutation(mutation, material.settings.equivalent)
+        advice += mutation.advice(material.settings.equivalent, whole=not question)
+    for line in advice:
+        say(f"  {line}")
+    return faults, advice
+
+
+def _print_mutation(mutation: "Mutation", equivalent: dict[str, str]) -> None:
+    share = mutation.killed / max(mutation.tried, 1)
+    say(f"  {mutation.killed} of {mutation.tried} mutants lose points ({share:.1%}).")
     for name in mutation.survivors:
         if name in equivalent:
             say(f'  Keeps full marks, and is equivalent: "{name}". {equivalent[name]}')
-        else:
-            advice.append(f'Keeps full marks: "{name}". Add a check, or give a reason under [equivalent].')
-    if whole:
-        advice += [
-            f'"{name}" is under [equivalent], but is no survivor.'
-            for name in equivalent
-            if name not in mutation.survivors
-        ]
-        advice += [f"Fewer than {LEAST_KILLED:.0%} of the mutants lose points."] * (
-            killed < LEAST_KILLED * mutation.tried
-        )
-    return advice

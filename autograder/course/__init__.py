@@ -30,6 +30,10 @@ class Material:
     def handout_file(self) -> Path:
         return self.handout_folder / f"{self.folder.name}.ipynb"
 
+    @property
+    def coding_questions(self) -> dict[str, source.Part]:
+        return {part.asks.id: part for part in self.parts if part.asks and not part.asks.written}
+
     def notebook(self, answers: Mapping[str, str] | None = None) -> Notebook:
         """The handout, or with `answers` the solved notebook with those in place of the reference's."""
         return handout.build(self.folder.name, self.parts, list(self.data), answers)

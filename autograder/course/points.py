@@ -19,24 +19,28 @@ class Declared:
 
 
 def parse(code: str, path: object, first_line: int = 1) -> ast.Module:
+    """Parse the instructor's code, which starts at that line of that file."""
     try:
         return names.parse(code)
     except SyntaxError as error:
-        raise UserError(f"{path}, line {first_line - 1 + (error.lineno or 1)}: {error.msg}.") from None
+        line = first_line + (error.lineno or 1) - 1
+        raise UserError(f"{path}, line {line}: {error.msg}.") from None
 
 
 def declared(folder: Path) -> list[Declared]:
-    found = []
-    for path in sorted(folder.glob("test_*.py")):
-        seen = set()
-        for node in ast.walk(parse(text_of(path), path)):
-            if isinstance(node, ast.FunctionDef) and node.name.startswith("test") and node.col_offset == 0:
-                where = f"{path}, line {node.lineno}"
-                if node.name in seen:
-                    raise UserError(f"{where}: a second `{node.name}` would hide the first. Rename it.")
-                seen.add(node.name)
-                found.append(_declaration(node, where))
-    return found
+    """Each check's question and points."""
+    return [check for path in sorted(folder.glob("test_*.py")) for check in _declared_in(path)]
+
+
+def _declared_in(path: Path) -> list[Declared]:
+    found: dict[str, Declared] = {}
+    for node in parse(text_of(path), path).body:
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+            where = f"{path}, line {node.lineno}"
+            if node.name in found:
+                raise UserError(f"{where}: a second `{node.name}` would hide the first. Rename it.")
+            found[node.name] = _declaration(node, where)
+    return list(found.values())
 
 
 def _declaration(check: ast.FunctionDef, where: str) -> Declared:

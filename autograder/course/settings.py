@@ -1,8 +1,8 @@
-"""assignment.toml."""
+"""Reads assignment.toml."""
 
 import re
 import tomllib
-from dataclasses import asdict, fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import msgspec
@@ -46,16 +46,19 @@ def read(folder: Path) -> Settings:
         raise UserError(f"{path}: {error}.") from None
     except msgspec.ValidationError as error:
         raise fault(folder, re.findall(r"\w+", str(error))[-1], f"{error}.") from None
-    known = [field.name for field in fields(Limits)]
-    for name in table.get("limits", {}):
-        if name not in known:
-            raise fault(folder, name, f"there is no limit `{name}`. The limits are {', '.join(known)}.")
-    for name, value in asdict(settings.limits).items():
-        if not value > 0:
-            raise fault(folder, name, f"`{name}` must be above 0.")
+    _check_limits(folder, table.get("limits", {}))
     if settings.seed < 0:
         raise fault(folder, "seed", "`seed` cannot be negative.")
     if "total_seconds" in table.get("limits", {}):
         return settings
-    limits = {**asdict(settings.limits), "total_seconds": max(60, 10 * settings.limits.seconds)}
-    return msgspec.structs.replace(settings, limits=Limits(**limits))
+    limits = replace(settings.limits, total_seconds=max(60, 10 * settings.limits.seconds))
+    return msgspec.structs.replace(settings, limits=limits)
+
+
+def _check_limits(folder: Path, limits: dict[str, float]) -> None:
+    known = [field.name for field in fields(Limits)]
+    for name, value in limits.items():
+        if name not in known:
+            raise fault(folder, name, f"there is no limit `{name}`. The limits are {', '.join(known)}.")
+        if not value > 0:  # which NaN is not
+            raise fault(folder, name, f"`{name}` must be above 0.")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.checks.answers import Missing, Student
+from autograder.checks.answers import Missing, Student, names_asked_of
 from autograder.formats.native import wording
 from autograder.formats.native.diagnosis import Diagnosis, Verdict
 from autograder.formats.native.plan import Plan
@@ -133,7 +133,7 @@ class Run:
                     verdicts.append((check, self.suite.run(check, student, self.seed)))
                 except Stopped as out_of_time:
                     verdicts.append((check, out_of_time))
-            if promised and student._seen.keys() - {question}:
+            if promised and names_asked_of(student) - {question}:
                 self.suite.roaming.add(question)
                 self.session.close()
         return verdicts

@@ -35,16 +35,16 @@ class Diagnosis:
         candidates = [answer for answer in self.wrong if answer.question == question]
         named = [verdict.mistake for _, verdict in verdicts if isinstance(verdict, Wrong)]
         candidates.sort(key=lambda answer: named.index(answer.id) if answer.id in named else len(named))
-        failures_first = sorted(verdicts, key=lambda pair: pair[1] is None)
         # Raising the same error everywhere is what any typo does.
-        if any(verdict is None or isinstance(verdict, Wrong) for _, verdict in verdicts):
-            for answer in candidates:
-                if all(
-                    _alike(verdict, self.verdict(answer.code, check, seed))
-                    for check, verdict in failures_first
-                ):
-                    return answer.mistake
+        is_telling = any(verdict is None or isinstance(verdict, Wrong) for _, verdict in verdicts)
+        for answer in candidates:
+            if is_telling and self._behaves_like(answer, verdicts, seed):
+                return answer.mistake
         return next((answer.mistake for answer in candidates if answer.id in named), None)
+
+    def _behaves_like(self, answer: Known, verdicts: Sequence[tuple[Check, Verdict]], seed: int) -> bool:
+        failures_first = sorted(verdicts, key=lambda pair: pair[1] is None)  # they rule out most at once
+        return all(_alike(ours, self.verdict(answer.code, check, seed)) for check, ours in failures_first)
 
 
 def _alike(ours: Verdict, known: Verdict) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from autograder.course import Material
 from autograder.course.known import Known
-from autograder.model import Cell, Notebook, QuestionResult, Result
+from autograder.model import Cell, Mistake, Notebook, QuestionResult, Result
 
 
 @dataclass(frozen=True)
@@ -15,58 +15,82 @@ class Case:
     known: Known | None = None
     blank: bool = False
 
+    @property
+    def mistake(self) -> Mistake | None:
+        return self.known.mistake if self.known else None
+
 
 def cases(material: Material, question: str | None) -> Iterator[Case]:
-    def with_self_checks(notebook: Notebook, only: str = "") -> Notebook:
-        """As bare asserts at the end, so that one which fails is a cell that fails."""
-        checks = [
-            p for p in material.parts if p.role == "check" and p.question and only in ("", p.question.id)
-        ]
-        return replace(notebook, cells=(*notebook.cells, *(Cell("code", part.solved) for part in checks)))
-
-    yield Case("the reference", with_self_checks(material.notebook({})))
+    """The reference, the blank handout, and the known answers to one question or to all."""
+    yield Case("the reference", _with_self_checks(material.notebook(answers={}), material))
     yield Case("the blank handout", material.notebook(), blank=True)
     for known in material.known:
-        if question in (None, known.question):
-            notebook = material.notebook({known.question: known.code})
-            label = f"{known.where}: {'wrong' if known.mistake else 'right'} answer {known.id}"
-            yield Case(
-                label, notebook if known.mistake else with_self_checks(notebook, known.question), known
-            )
+        if question not in (None, known.question):
+            continue
+        notebook = material.notebook({known.question: known.code})
+        if known.mistake:
+            yield Case(f"{known.where}: wrong answer {known.id}", notebook, known)
+        else:
+            notebook = _with_self_checks(notebook, material, only=known.question)
+            yield Case(f"{known.where}: right answer {known.id}", notebook, known)
+
+
+def _with_self_checks(notebook: Notebook, material: Material, only: str = "") -> Notebook:
+    """Add the self-checks as bare asserts at the end, so that one which fails is a cell that fails."""
+    checks = [
+        Cell("code", part.solved)
+        for part in material.parts
+        if part.role == "check" and part.question and only in ("", part.question.id)
+    ]
+    return replace(notebook, cells=(*notebook.cells, *checks))
 
 
 def faults(case: Case, result: Result) -> Iterator[str]:
     if result.error:
         yield result.error
         return
-    mistake = case.known and case.known.mistake
     for question in result.questions:
-        if case.blank:
-            if question.score != 0:
-                yield f"{case.label} earns points on {question.id}."
-        elif mistake and case.known and question.id == case.known.question:
-            if question.outcome != "wrong":
-                yield f"{case.label} counts as {question.outcome}, not as wrong."
-            elif question.mistake != mistake:
-                named = f"is taken for {question.mistake.id}" if question.mistake else "is not recognised"
-                yield f"{case.label} {named}. {_why(question)}"
-        elif question.outcome not in ("right", "written"):
-            yield f"{case.label} loses points on {question.id}. {_why(question)}"
-    for cell in () if mistake or case.blank else result.cells:
+        if fault := _fault(case, question):
+            yield f"{case.label} {fault}"
+    if case.blank or case.mistake:
+        return  # its cells may well fail
+    for cell in result.cells:
         if cell.error:
             start = case.notebook.cells[cell.cell].source.strip().splitlines()[0]
             yield f"{case.label} fails the cell or self-check that begins `{start}`: {cell.error}"
 
 
+def _fault(case: Case, question: QuestionResult) -> str:
+    """What is amiss with one question's result, as the rest of a sentence about the case, or ""."""
+    if case.blank:
+        return "" if question.score == 0 else f"earns points on {question.id}."
+    if case.known and case.mistake and question.id == case.known.question:
+        return _fault_of_wrong_answer(case.mistake, question)
+    if question.outcome in ("right", "written"):
+        return ""
+    return f"loses points on {question.id}. {_why(question)}"
+
+
+def _fault_of_wrong_answer(mistake: Mistake, question: QuestionResult) -> str:
+    if question.outcome != "wrong":
+        return f"counts as {question.outcome}, not as wrong."
+    if question.mistake is None:
+        return f"is not recognised. {_why(question)}"
+    if question.mistake != mistake:
+        return f"is taken for {question.mistake.id}. {_why(question)}"
+    return ""
+
+
 def advice(material: Material) -> Iterator[str]:
+    """What each coding question lacks of known answers and self-checks."""
     checked = {part.question.id for part in material.parts if part.role == "check" and part.question}
-    for part in material.parts:
-        if part.role == "question" and part.question:
-            wrong = [bool(known.mistake) for known in material.known if known.question == part.question.id]
-            if wrong.count(True) < 2 or wrong.count(False) < 1:
-                yield f"{part.where}: {part.question.id} should have 2 known wrong answers and 1 right."
-            if part.question.id not in checked:
-                yield f"{part.where}: {part.question.id} should have a self-check."
+    for name, part in material.coding_questions.items():
+        known = [answer for answer in material.known if answer.question == name]
+        wrong = sum(answer.mistake is not None for answer in known)
+        if wrong < 2 or wrong == len(known):
+            yield f"{part.where}: {name} should have 2 known wrong answers and 1 right."
+        if name not in checked:
+            yield f"{part.where}: {name} should have a self-check."
 
 
 def _why(question: QuestionResult) -> str:

@@ -1,6 +1,6 @@
 """Runs the audit of one assignment through the real engine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
 from autograder.course import Material
@@ -11,59 +11,77 @@ from autograder.grading.engine import Engine
 from autograder.model import Assignment, MarkOptions, Notebook, Submission
 
 Progress = Callable[[int, int], None]
+LEAST_KILLED = 0.95
 
 
 @dataclass(frozen=True)
 class Mutation:
     tried: int
-    survivors: list[str]
+    survivors: list[str]  # the mutants that keep full marks
+
+    @property
+    def killed(self) -> int:
+        return self.tried - len(self.survivors)
+
+    def advice(self, equivalent: Collection[str], *, whole: bool) -> Iterator[str]:
+        """What is left to do. `whole` says that every question's mutants were tried."""
+        for name in self.survivors:
+            if name not in equivalent:
+                yield f'Keeps full marks: "{name}". Add a check, or give a reason under [equivalent].'
+        if not whole:
+            return
+        for name in equivalent:
+            if name not in self.survivors:
+                yield f'"{name}" is under [equivalent], but is no survivor.'
+        if self.killed < LEAST_KILLED * self.tried:
+            yield f"Fewer than {LEAST_KILLED:.0%} of the mutants lose points."
 
 
 def faults(
     material: Material, seeds: int, question: str | None, jobs: int | None, progress: Progress
 ) -> Iterator[str]:
+    """What is wrong with the handout, and with the marks of the known answers on that many seeds."""
     if "bundled" not in material.folder.parts[-3:]:  # a wheel has no assignments/ folder
         yield from handouts.stale(material)
     yield from handouts.leaks(material)
-    assignment, cases = _assignment(material), list(answers.cases(material, question))
+    cases = list(answers.cases(material, question))
     found: set[str] = set()
-    with Engine(assignment, jobs, allow_unconfined=True) as engine:
-        for turn, seed in enumerate(range(material.settings.seed, material.settings.seed + seeds)):
-            results = engine.grade(
-                ((case, _submission(material, case.notebook)) for case in cases), MarkOptions(seed=seed)
-            )
+    with Engine(_assignment(material), jobs, allow_unconfined=True) as engine:
+        for turn in range(seeds):
+            seed = material.settings.seed + turn
+            submissions = ((case, _submission(material, case.notebook)) for case in cases)
+            results = engine.grade(submissions, MarkOptions(seed=seed))
             for done, (case, result) in enumerate(results, turn * len(cases) + 1):
                 progress(done, seeds * len(cases))
                 for fault in answers.faults(case, result):
                     if fault not in found:
                         found.add(fault)
-                        yield fault + (f" (with seed {seed})" if turn else "")
+                        yield fault if turn == 0 else f"{fault} (with seed {seed})"
 
 
 def mutate(material: Material, question: str | None, jobs: int | None, progress: Progress) -> Mutation:
+    """Mark the mutants of one question's reference, or of every question's."""
     assignment = _assignment(material)
     # Some mutants never end, and none is slower than the reference unless it is broken.
-    assignment = replace(
-        assignment, limits=replace(assignment.limits, seconds=max(2, assignment.limits.seconds / 5))
-    )
-    parts = {
-        p.question.id: p
-        for p in material.parts
-        if p.role == "question" and p.question and question in (None, p.question.id)
+    limits = replace(assignment.limits, seconds=max(2, assignment.limits.seconds / 5))
+    by_question = {
+        name: list(mutants(name, part))
+        for name, part in material.coding_questions.items()
+        if question in (None, name)
     }
-    made = {name: list(mutants(part)) for name, part in parts.items()}
-    tried, done, survivors = sum(map(len, made.values())), 0, []
-    with Engine(assignment, jobs, allow_unconfined=True) as engine:
-        for name in parts:
-            submissions = (
-                (mutant, _submission(material, material.notebook({name: code})))
-                for mutant, code in made[name]
-            )
+    total = sum(map(len, by_question.values()))
+    done = 0
+    survivors = []
+    with Engine(replace(assignment, limits=limits), jobs, allow_unconfined=True) as engine:
+        for name, made in by_question.items():
+            notebooks = ((mutant, material.notebook({name: code})) for mutant, code in made)
+            submissions = ((mutant, _submission(material, notebook)) for mutant, notebook in notebooks)
             for mutant, result in engine.grade(submissions, MarkOptions(only=name)):
-                progress(done := done + 1, tried)
+                done += 1
+                progress(done, total)
                 if result.error or result.questions[0].outcome == "right":
                     survivors.append(mutant)
-    return Mutation(tried, sorted(survivors))
+    return Mutation(total, sorted(survivors))
 
 
 def _assignment(material: Material) -> Assignment:
