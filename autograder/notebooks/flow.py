@@ -16,7 +16,6 @@ class Statement:
     binds: frozenset[str]
     alters: frozenset[str]  # in place, perhaps: `table` in `table["a"] = 1` and in `table.dropna()`
     reads: frozenset[str]
-    literals: frozenset[object] = frozenset()
     is_import: bool = False
 
     @property
@@ -68,7 +67,6 @@ def _statement(node: ast.stmt) -> Statement:
         binds=frozenset(found.binds),
         alters=_altered(node),
         reads=found.needs,
-        literals=literals(node),
         is_import=isinstance(node, ast.Import | ast.ImportFrom),
     )
 

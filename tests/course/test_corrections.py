@@ -105,6 +105,7 @@ CASES = {
     "right-only-as-handed-in": ({"sum(values)": "sum(values) - 27"}, "graded 1 1 1 1"),
     "plain-mistake": ({"sum(values)": "sum(values) + 1"}, "graded 0 1 1 1"),
     "unrelated-typed-value": ({"word.upper()": "'DOWN'"}, "graded 1 1 1 0"),
+    "plain-mistake-beside-it": ({"* factor": "* factor + 1"}, "graded 1 0 1 1"),
     "blank": ({"sum(values)": "..."}, "graded 0 1 1 1"),
     "typed-the-old-result": ({"sum(values)": "33\nprint(values)"}, "review 0 1 1 1"),
     "typed-the-old-constant": ({"* factor": "* 70"}, "review 1 0 1 1"),
@@ -228,6 +229,19 @@ def test_a_question_that_was_added_later_is_not_a_silent_zero(tmp_path, kept):
     rows = graded(tmp_path, {"first": worked(first, ANSWERS), "second": worked(second, ANSWERS)})
     assert (rows["first"]["status"], rows["second"]["status"]) == ("review", "graded")
     assert "least is not in the handout" in told(tmp_path, "first")
+
+
+def test_a_corrected_import_sends_no_plain_mistake_to_review(tmp_path):
+    source = edited(FIRST, {"import math": "from math import fsum", "sum(values)": "fsum(values)"})
+    first = release(tmp_path, source)
+    release(tmp_path, source.replace("import fsum", "import fsum, pi"))
+    students = {
+        "extended": worked(
+            first, ANSWERS, {"import fsum": "import fsum, e", "sum(values)": "fsum(values) + 5"}
+        ),
+        "unused": worked(first, ANSWERS, {"sum(values)": "values[2]"}),
+    }
+    assert [marks(row) for row in graded(tmp_path, students).values()] == ["graded 0 1 1 1"] * 2
 
 
 def test_an_answer_to_a_function_whose_parameters_changed_goes_to_review(tmp_path):

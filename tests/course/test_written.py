@@ -102,6 +102,14 @@ def test_what_a_student_typed_over_the_handouts_text_is_kept(folder, old, new):
     assert answer(folder, typed(course.read(folder).notebook(), old, new)).endswith(new)
 
 
+@pytest.mark.parametrize("fixed", ["Why centre", "Why center"])
+def test_an_answer_typed_between_the_sentences_of_a_prompt_is_kept(folder, fixed):
+    edit(folder, "the values?", "the values? Why scale them?")
+    copy = typed(course.read(folder).notebook(), "values? Why", "values? To compare. Why")
+    edit(folder, "Why centre", fixed)
+    assert "To compare." in answer(folder, copy)
+
+
 def test_a_gap_filled_in_the_prompt_is_an_answer(folder):
     edit(folder, "Why centre the values?", "After centring, the mean of the values is ___.")
     assert answer(folder, typed(course.read(folder).notebook(), "___", "0")).endswith("is 0.")

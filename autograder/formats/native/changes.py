@@ -33,6 +33,10 @@ class Change:
     def is_demo(self) -> bool:
         return self.lines[0].role == "demo"
 
+    @property
+    def is_import(self) -> bool:
+        return all(given.statement.is_import for given in self.lines)
+
     def __str__(self) -> str:
         start = (self.new or self.old)[0].line.text.splitlines()[0][:80]
         return f"`{start}`" if self.new else f"the removal of `{start}`"

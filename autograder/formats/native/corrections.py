@@ -60,7 +60,9 @@ class _Editor:
         elif not change.old:
             self._add(change)
         elif any(given.statement.binds & self.still_needed for given in change.old):
-            self._add_and_keep_old(change)
+            self._add_and_keep_old(change)  # the student uses a name that the handout has dropped
+        elif change.is_import and not all(self.copies[given] for given in change.old):
+            self._add_and_keep_old(change)  # students often extend an import, and one more does no harm
         else:
             self._replace(change)
 
@@ -123,11 +125,10 @@ class _Editor:
             self.uncertain.append(change)
 
     def _add_and_keep_old(self, change: Change) -> None:
-        """The student uses a name that the handout has dropped, so its definition stays."""
         if not change.new:
             return
         self._add(replace(change, old=(), before=change.before + change.old))
-        if not all(given.statement.is_import for given in change.old):
+        if not change.is_import:
             self.uncertain.append(change)
 
     def _add(self, change: Change) -> None:

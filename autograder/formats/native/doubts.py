@@ -10,9 +10,17 @@ from autograder.course.handout import question_of, role
 from autograder.formats.native import changes
 from autograder.formats.native.changes import Change
 from autograder.formats.native.corrections import Corrected
-from autograder.formats.native.releases import GivenLine, Release, Releases, questions_listed, questions_shown
+from autograder.formats.native.releases import (
+    GivenLine,
+    Release,
+    Releases,
+    questions_listed,
+    questions_shown,
+    statement_at,
+)
 from autograder.model import Note, Notebook, QuestionResult
 from autograder.notebooks.flow import Statement, ingredients, literals, statements
+from autograder.notebooks.lines import logical_lines
 
 
 def about_new_questions(
@@ -77,8 +85,7 @@ class Doubts:
             return "the answer was written for other parameters"
         if in_theirs and not theirs.isdisjoint(self.broken):
             return "a cell that the answer needs fails with the correction"
-        typed = self._typed_into(theirs)
-        if in_ours and typed and (not in_theirs or typed & _values_withdrawn(change)):
+        if in_ours and self._may_be_typed_in(change, theirs):
             return "the answer has a value typed in that may have been right before"
         return ""
 
@@ -86,12 +93,22 @@ class Doubts:
     def _program(self) -> list[Statement]:
         return [statement for source in self.ran for statement in statements(source)]
 
+    def _may_be_typed_in(self, change: Change, theirs: set[str]) -> bool:
+        """Does the answer have a value written out, where the reference uses what was corrected?"""
+        typed = self._typed_into(theirs)
+        if typed & _values_withdrawn(change):
+            return True
+        return bool(typed) and change.touches.isdisjoint(theirs) and not change.is_import
+
     def _typed_into(self, used: set[str]) -> set[object]:
-        """The values that the student wrote out in the statements that set these names."""
-        handouts = (self.held, self.releases.current)
-        provided = {_content(given.statement) for release in handouts for given in release.lines}
-        own = [each for each in self._program if each.touches & used and _content(each) not in provided]
-        return {value for statement in own for value in statement.literals}
+        """The values in the student's own lines of the statements that set these names."""
+        found: set[object] = set()
+        for source in self.ran:
+            for line in logical_lines(source):
+                statement = statement_at(source, line)
+                if statement and statement.touches & used and line.key not in self.releases.keys:
+                    found |= literals(line.tree)
+        return found
 
     def _needed_by_reference(self, question: str) -> set[str]:
         reference = [statement for source in self.solution for statement in statements(source)]
@@ -101,10 +118,6 @@ class Doubts:
         # The reference is typed in too, so it was read off whatever leads up to the question.
         shown = [given.statement for given in self.releases.current.lines]
         return ingredients(_names_leading_up_to(question, self.releases.current), [*reference, *shown])
-
-
-def _content(statement: Statement) -> object:
-    return statement.touches, statement.reads, statement.literals
 
 
 def _names_leading_up_to(question: str, release: Release) -> set[str]:
@@ -136,4 +149,4 @@ def _values_withdrawn(change: Change) -> set[object]:
     def of(lines: Sequence[GivenLine]) -> set[object]:
         return {value for given in lines for value in literals(given.line.tree)}
 
-    return of(change.old) - of(change.new)
+    return of(change.old) - of(change.new) - {0, 1}  # any code may have those two

@@ -135,7 +135,8 @@ def _numbering(cells: Sequence[Cell]) -> Iterator[tuple[str, str]]:
 
 
 def _is_intact(given: str, source: str) -> bool:
-    return all(line in source for line in given.splitlines())
+    """Is all of `given` in the cell, whatever the student typed between its lines or sentences?"""
+    return all(piece in source for line in given.splitlines() for piece in SENTENCE_END.split(line))
 
 
 def _is_rewording(text: str, given: str) -> bool:
@@ -144,13 +145,11 @@ def _is_rewording(text: str, given: str) -> bool:
 
 
 def _without_rewording(text: str, given: str) -> str:
-    """What follows the last sentence of `text` that is one of `given`, but for a slip."""
-    start = own_start = 0
-    for end in SENTENCE_END.finditer(text[:LONGEST_COMPARED] + "\n\n"):
-        if _is_alike(text[start : end.start()], given):
-            own_start = end.end()
-        start = end.end()
-    return text[own_start:].strip()
+    """The text without its sentences that are those of `given`, but for a slip."""
+    for sentence in SENTENCE_END.split(text[:LONGEST_COMPARED]):
+        if _is_alike(sentence, given):
+            text = text.replace(sentence, "", 1)
+    return text.strip()
 
 
 def _is_alike(sentence: str, given: str) -> bool:
