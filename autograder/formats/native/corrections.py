@@ -163,7 +163,11 @@ class _Editor:
             if not (change.starts_cell and ends_cell):
                 self._insert(change, lines, position)
                 return
-        self.new_cells_after[cell].append(CodeCell(joined(lines), position=None))
+        source = joined(lines)
+        if not try_parse(source):  # a new header over lines that were there before
+            self.uncertain.append(change)
+            return
+        self.new_cells_after[cell].append(CodeCell(source, position=None))
         self.made.append((change, set()))
 
     def _insert(self, change: Change, lines: list[Line], after: int) -> None:

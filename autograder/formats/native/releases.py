@@ -1,6 +1,7 @@
 """Tells which release of the handout a notebook was made from, and what it calls each question."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -161,7 +162,10 @@ def given_lines(cell: Cell, position: int) -> list[GivenLine]:
 
 
 def statement_at(source: str, line: Line) -> Statement | None:
-    return next((each for each in statements(source) if line.number in each.lines), None)
+    """The cell's top-level statement that this line is part of."""
+    every = statements(source)
+    position = bisect_right(every, line.number, key=lambda statement: statement.lines.stop)
+    return every[position] if position < len(every) else None
 
 
 def questions_shown(notebook: Notebook) -> set[str]:
