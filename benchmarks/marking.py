@@ -112,10 +112,10 @@ def next_answer_times(out: Path, presses: int) -> list[float]:
 def main(size: int) -> bool:
     [assignment] = native.load(course.find(None), "penguins")
     with tempfile.TemporaryDirectory() as folder, Gradebook(Path(folder)) as book:
-        book.register(assignment)
+        gradebook.register(book, assignment)
         for n in range(size):
             submission, result = student(assignment, n)
-            book.record(book.hand_in(submission), assignment.version, result)
+            gradebook.record(book, gradebook.hand_in(book, submission), assignment.version, result)
         standings = gradebook.standings(book, assignment.name)
 
         pages = [

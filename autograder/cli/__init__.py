@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from autograder.cli import course, doctor, grade, gradebook, lms, lti, peers, review
+from autograder.cli import corrections, course, doctor, grade, gradebook, lms, lti, peers, serve
 from autograder.cli.terminal import say
 from autograder.errors import UserError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (grade, review, gradebook, lms, lti, course, peers, doctor):
+for module in (grade, serve, gradebook, corrections, lms, lti, course, peers, doctor):
     app.add_typer(module.app)
 
 

@@ -1,65 +1,64 @@
-"""Commands on results that are already there: export, history, mark and accept."""
+"""Everyday commands on results that are already there: export, history, mark and accept."""
 
-import getpass
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli import options
+from autograder.cli import options, summary
+from autograder.cli.options import RESULTS, Name, Out, Student, Who
 from autograder.cli.terminal import say
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.gradebook import Gradebook, Standing
+    from autograder.gradebook import Gradebook
 
 app = typer.Typer()
 
-Out = Annotated[Path, typer.Option(metavar="DIR", help="The results folder.")]
-Name = Annotated[
-    str | None, typer.Option("--assignment", metavar="NAME", help="Needed if there are several.")
-]
-Student = Annotated[str, typer.Argument(help="The student's id, as in grades.csv.")]
-Who = Annotated[
-    str | None, typer.Option("--by", metavar="NAME", help="For the history. Default: your login.")
-]
-RESULTS = Path("results")
+
+@contextmanager
+def opened(out: Path, assignment: str | None) -> "Iterator[tuple[Gradebook, str]]":
+    """The gradebook and the assignment that is meant, with today's deadlines and teams."""
+    from autograder import gradebook
+
+    with gradebook.Gradebook(out, create=False) as book:
+        name = book.which(assignment)
+        gradebook.read_rules(book, name)
+        yield book, name
 
 
 @app.command()
 def export(
     out: Out = RESULTS,
-    assignment: Annotated[str | None, typer.Option(metavar="NAME", help="Default: all of them.")] = None,
+    assignment: options.NameOrAll = None,
     roster: options.Roster = None,
     column: options.Column = None,
     autograded_only: options.AutogradedOnly = False,
     class_folder: options.ClassFolder = None,
+    same_class: options.SameClass = False,
     jobs: options.Jobs = None,
 ) -> None:
     """Write grades.csv, feedback and the report again, with today's hand marks and deadlines."""
-    from collections import Counter
-
     from autograder import gradebook
     from autograder.lms import sheets
-    from autograder.reports import publish
+    from autograder.reports.publish import publish
 
     with gradebook.Gradebook(out, create=False) as book:
         names = book.assignments()
         if assignment or roster or not names:
-            names = [book.choose(assignment)]
+            names = [book.which(assignment)]
+        sheet = sheets.read(roster) if roster else None
+        if sheet:
+            gradebook.take_roster(book, names[0], sheet.roster, same_class)
         if class_folder:
             gradebook.use_class_folder(book, class_folder)
         for name in names:
-            if roster:
-                book.set_roster(name, sheets.read(roster).people)
-            standings = publish.publish(book, name, jobs)
-            counts = sorted(Counter(standing.status for standing in standings).items())
-            say(f"{name}: {', '.join(f'{count} {status}' for status, count in counts)}. See {out / name}")
-            for line in gradebook.warnings(book, name, standings):
-                say(f"  {line}")
-            for line in fill_sheet(book, name, standings, roster, column, autograded_only):
-                say(f"  {line}")
+            standings = publish(book, name, jobs)
+            summary.report_class(book, name, standings)
+            summary.indented(gradebook.warnings(book, name, standings))
+            summary.indented(sheets.fill(book, name, standings, sheet, column, autograded_only))
 
 
 @app.command()
@@ -68,15 +67,11 @@ def history(
     out: Out = RESULTS,
     assignment: Name = None,
 ) -> None:
-    """Show who changed what: hand-ins, regrades, hand marks and deadlines."""
+    """Show who changed what: hand-ins, regrades, hand marks, deadlines and corrections."""
     from autograder import gradebook
 
-    with gradebook.Gradebook(out, create=False) as book:
-        name = book.choose(assignment)
-        changes = book.history(name)
-        if student is not None:
-            concerned = gradebook.filed_under(book, name, student)
-            changes = [change for change in changes if change.student in concerned]
+    with opened(out, assignment) as (book, name):
+        changes = book.history(name) if student is None else gradebook.history_of(book, name, student)
     for change in changes:
         what = f"{change.question or 'total'}: " if change.kind == "mark" else ""
         when = f"{change.at.astimezone():%Y-%m-%d %H:%M}"
@@ -106,74 +101,35 @@ def mark(
         value = None if points is None else tables.number(points)
     except ValueError as problem:
         raise UserError(f"{problem}.") from None
-    with gradebook.Gradebook(out, create=False) as book:
-        name = book.choose(assignment)
-        with book.transaction(durable=True):
-            now = gradebook.standing(book, name, student)
-            marks = {"total": now.mark} | {q.id: None if q.outdated else q.mark for q in now.questions}
-            old = None if clear else marks.get(question)
-            if question == "total" and all(q.id != "total" for q in now.questions):
-                question = gradebook.TOTAL
-            gradebook.set_mark(
-                book,
-                name,
-                student,
-                question,
-                who=who or getpass.getuser(),
-                points=old.points if old and value is None else value,
-                rubric=old.rubric if old and value is None else (),
-                comment=old.comment if old and comment is None else comment or "",
-                extra=extra or value is None,
+    marker = options.person(who)
+    with opened(out, assignment) as (book, name):
+        if question == "total" and all(each.id != "total" for each in book.assignment(name).questions):
+            question = gradebook.TOTAL
+        if clear:
+            gradebook.set_mark(book, name, student, question, who=marker)
+        else:
+            gradebook.amend_mark(
+                book, name, student, question, who=marker, points=value, comment=comment, extra=extra
             )
-        _publish(book, name, now.student)
+        summary.republish(book, name)
+        summary.report_student(book, name, student)
 
 
 @app.command()
-def accept(student: Student, who: Who = None, out: Out = RESULTS, assignment: Name = None) -> None:
+def accept(
+    student: Student,
+    undo: Annotated[bool, typer.Option("--undo", help="Put it up for review again.")] = False,
+    who: Who = None,
+    out: Out = RESULTS,
+    assignment: Name = None,
+) -> None:
     """Say that you have looked at a `review` case, and that its marks stand."""
     from autograder import gradebook
 
-    with gradebook.Gradebook(out, create=False) as book:
-        name = book.choose(assignment)
-        gradebook.clear_review(book, name, student, who=who or getpass.getuser())
-        _publish(book, name, student)
-
-
-def fill_sheet(
-    book: "Gradebook",
-    name: str,
-    standings: Sequence["Standing"],
-    sheet: Path | None = None,
-    column: str | None = None,
-    autograded_only: bool = False,
-) -> list[str]:
-    """Write upload.csv from this LMS sheet, or else from the last one given. Gives the lines to print."""
-    last, last_column = book.get(name, "sheet", tuple[Path | None, str | None], (None, None))
-    sheet = sheet.resolve() if sheet else last
-    if sheet is None:
-        return []
-    if not sheet.is_file():
-        return [f"{sheet} is gone. To write upload.csv, run `autograder export --roster FILE`."]
-    from autograder.lms import sheets
-
-    column = column or (last_column if sheet == last else None)
-    assignment, folder = book.assignment(name), book.out / name
-    lines = sheets.write(
-        sheets.read(sheet), assignment, standings, folder, column=column, autograded_only=autograded_only
-    )
-    book.put(name, "sheet", (sheet, column))
-    return lines
-
-
-def _publish(book: "Gradebook", name: str, student: str) -> None:
-    from autograder import gradebook
-    from autograder.reports import publish
-
-    fill_sheet(book, name, publish.publish(book, name))
-    now = gradebook.standing(book, name, student)
-    score = (
-        "no score"
-        if now.score is None
-        else f"{gradebook.number(now.score)} of {gradebook.number(now.max_score)}"
-    )
-    say(f"{now.student}: {score}, {now.status}")
+    with opened(out, assignment) as (book, name):
+        if undo:
+            gradebook.undo_accept(book, name, student, who=options.person(who))
+        else:
+            gradebook.accept(book, name, student, who=options.person(who))
+        summary.republish(book, name)
+        summary.report_student(book, name, student)

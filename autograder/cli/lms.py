@@ -1,21 +1,19 @@
 """`autograder pull`, `push` and `gradescope`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from autograder.cli import options
-from autograder.cli.grade import grade_and_report, keep_samples_apart
-from autograder.cli.gradebook import RESULTS, Name, Out
+from autograder.cli.options import RESULTS, Name, Out
+from autograder.cli.summary import grade_and_report
 from autograder.cli.terminal import progress_bar, say
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.lms.push import Step
+    from autograder.lms.push import Plan
 
 app = typer.Typer()
 
@@ -28,6 +26,7 @@ def pull(
     out: Out = RESULTS,
     jobs: options.Jobs = None,
     class_folder: options.ClassFolder = None,
+    same_class: options.SameClass = False,
     nbgrader: options.Nbgrader = None,
     otter: options.Otter = None,
     python: options.Python = "",
@@ -38,20 +37,19 @@ def pull(
     from autograder.grading import loop
     from autograder.lms.pull import Pull, connect
 
-    chosen, *others = options.assignments(course, assignment, nbgrader, otter, python)
+    chosen, *others = options.load_assignments(course, assignment, nbgrader, otter, python, out)
     if others:
         names = ", ".join(each.name for each in (chosen, *others))
         raise UserError(f"Say which assignment that is, with --assignment: {names}.")
-    chosen = replace(chosen, private=(*chosen.private, out.resolve()))
     site = connect(url)
     with gradebook.Gradebook(out) as book:
-        keep_samples_apart(book, sample=False)
-        fetch = Pull(book, chosen, site)
+        gradebook.keep_samples_apart(book, sample=False)
+        fetch = Pull(book, chosen, site, same_class)
         gradebook.use_class_folder(book, class_folder)
         say(f"{site.title}: {len(fetch.new)} new to download.")
         with progress_bar("downloading") as show:
             failed = fetch.download(show)
-        standings = grade_and_report(book, chosen, loop.Options(jobs, allow_unconfined))
+        standings = grade_and_report(book, fetch.assignment, loop.Options(jobs, allow_unconfined))
     for line in failed:
         say(f"Not downloaded, so pull again. {line}", err=True)
     raise typer.Exit(int(bool(failed) or any(standing.status == "error" for standing in standings)))
@@ -71,12 +69,12 @@ def push(
 
     with (
         gradebook.Gradebook(out, create=False) as book,
-        prepare(book, book.choose(assignment), overwrite, autograded_only) as sender,
+        prepare(book, book.which(assignment), overwrite, autograded_only) as sender,
     ):
-        site, steps = sender.site, sender.plan()
+        site, plan = sender.site, sender.plan()
         say(f"{site.title} ({site.url}), out of {gradebook.number(site.maximum)}")
-        changes = [step for step in steps if not step.held and not step.done]
-        _preview(steps, changes)
+        _preview(plan)
+        changes = plan.changes
         if not changes:
             return
         if not site.hidden:
@@ -91,21 +89,22 @@ def push(
     raise typer.Exit(int(bool(faults)))
 
 
-def _preview(steps: Sequence["Step"], changes: Sequence["Step"]) -> None:
+def _preview(plan: "Plan") -> None:
     from autograder.gradebook import number
 
-    for step in changes:
-        person, before = step.row.person, number(step.row.mark) or "no mark"
-        change = "feedback only" if step.row.mark == step.mark else f"{before} -> {number(step.mark)}"
-        say(f"  {person.id} {person.name}: {change}" + "".join(f", {note}" for note in step.notes))
-    held = defaultdict(list)
-    for step in steps:
-        if step.held:
-            held[step.held].append(step.row.person.id)
-    for reason, students in held.items():
+    for step in plan.changes:
+        person, mark = step.row.person, step.offer.mark
+        change = f"{number(step.row.mark) or 'no mark'} -> {number(mark)}"
+        if step.row.mark == mark:
+            change = "feedback only"
+        say(f"  {person.id} {person.name}: {', '.join([change, *step.notes])}")
+    by_reason = defaultdict(list)
+    for each in plan.left_alone:
+        by_reason[each.reason].append(each.row.person.id)
+    for reason, students in by_reason.items():
         say(f"  Left alone, {reason}: {', '.join(students)}")
-    done = sum(step.done and not step.held for step in steps)
-    say(f"{len(changes)} to send, {done} up to date, {len(steps) - len(changes) - done} left alone.")
+    to_send = len(plan.changes)
+    say(f"{to_send} to send, {len(plan.steps) - to_send} up to date, {len(plan.left_alone)} left alone.")
 
 
 @app.command()
@@ -124,7 +123,7 @@ def gradescope(
     """Build the autograder zip for Gradescope."""
     from autograder.lms.gradescope.bundle import build
 
-    [assignment] = options.assignments(course, name, nbgrader, otter)
+    [assignment] = options.load_assignments(course, name, nbgrader, otter, "")
     out, questions = out or RESULTS / name, assignment.questions
     out = out if out.suffix.lower() == ".zip" else out / "autograder.zip"
     if otter and out.resolve() == otter.resolve():

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli import options
-from autograder.cli.gradebook import RESULTS, Out
+from autograder.cli.options import RESULTS, Out
 from autograder.cli.terminal import say
 from autograder.errors import UserError
 
@@ -31,7 +31,6 @@ def lti(
     allow_unconfined: options.AllowUnconfined = False,
 ) -> None:
     """Run the LTI 1.3 tool: students upload inside the LMS, and marks go back to it."""
-    from dataclasses import replace
     from importlib.util import find_spec
 
     if not find_spec("pylti1p3"):
@@ -43,8 +42,8 @@ def lti(
 
     config = settings.read(settings_file)
     root = (out / "lti").resolve()
-    found = options.assignments(course, assignment, nbgrader, otter, python)
-    offered = {each.name: replace(each, private=(*each.private, root)) for each in found}
+    found = options.load_assignments(course, assignment, nbgrader, otter, python, root)
+    offered = {each.name: each for each in found}
     tool = Tool(config, root, offered, has_handouts=not (nbgrader or otter))
 
     def ready() -> None:

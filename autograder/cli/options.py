@@ -1,15 +1,29 @@
 """Options that several commands share."""
 
+import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.errors import UserError
-
 if TYPE_CHECKING:
     from autograder.model import Assignment
 
+RESULTS = Path("results")
+
+Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The results folder.")]
+Name = Annotated[
+    str | None, typer.Option("--assignment", metavar="NAME", help="Needed if there are several.")
+]
+NameOrAll = Annotated[str | None, typer.Option("--assignment", metavar="NAME", help="Default: all of them.")]
+Student = Annotated[str, typer.Argument(help="The student's id, as in grades.csv.")]
+Who = Annotated[
+    str | None, typer.Option("--by", metavar="NAME", help="For the history. Default: your login.")
+]
+SameClass = Annotated[
+    bool, typer.Option("--same-class", help="Go on, although this looks like another class.")
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")]
 Course = Annotated[
     Path | None,
     typer.Option(
@@ -37,28 +51,24 @@ AllowUnconfined = Annotated[
 ]
 
 
-def assignments(
+def person(who: str | None) -> str:
+    """The name for the history."""
+    return who or getpass.getuser()
+
+
+def load_assignments(
     course: Path | None,
     name: str | None,
-    nbgrader: Path | None = None,
-    otter: Path | None = None,
-    python: str = "",
+    nbgrader: Path | None,
+    otter: Path | None,
+    python: str,
+    *private: Path,
 ) -> "list[Assignment]":
-    """The named assignment, or all of them, from whichever kind of course was given."""
-    import shutil
+    """The named assignment, or all of them, with these further paths kept from students' code."""
+    from dataclasses import replace
 
-    if sum(path is not None for path in (course, nbgrader, otter)) > 1:
-        raise UserError("Give only one of --course, --nbgrader and --otter.")
-    python = python and (shutil.which(python) or python)
-    if nbgrader:
-        from autograder.formats.nbgrader import load as load_nbgrader
+    from autograder import formats
 
-        return load_nbgrader(nbgrader, name, python)
-    if otter:
-        from autograder.formats.otter import load as load_otter
-
-        return load_otter(otter, name, python)
-    from autograder.course import find
-    from autograder.formats.native import load
-
-    return load(find(course), name, python)
+    hidden = [path.resolve() for path in private]
+    found = formats.load(course, name, nbgrader, otter, python)
+    return [replace(assignment, private=(*assignment.private, *hidden)) for assignment in found]

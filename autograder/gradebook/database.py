@@ -1,71 +1,55 @@
-"""The SQLite file: opening it, and how values are written in it."""
+"""The SQLite file: opening it, making it, and putting its troubles into words."""
 
-import hashlib
-import json
 import sqlite3
 import time
-from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
-from typing import Any
-
-import msgspec
 
 from autograder.errors import UserError
+from autograder.gradebook.zones import this_machines_zone
 
 APPLICATION_ID = int.from_bytes(b"AGRD")
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 PATIENCE = 60  # seconds to wait for another writer
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    """Open the gradebook at `path`, making it if the file is new. Anything else is left untouched."""
+    """Open a new file, or a gradebook of this version or an earlier one. Anything else is left untouched."""
     db = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
     try:
-        if _stamp(db) == (0, 0, 0):
-            _create(db)
-        application, version, _ = _stamp(db)
-        if application != APPLICATION_ID:
-            raise UserError(f"{path} is another program's database. Choose another folder with --out.")
-        if version != SCHEMA_VERSION:
-            raise UserError(
-                f"{path} was written by a newer autograder (its schema is version {version}, "
-                f"and this one reads version {SCHEMA_VERSION}). Upgrade autograder."
-            )
-        # A commit then survives the process being killed, and costs no wait for the disk.
-        db.execute("PRAGMA synchronous = NORMAL")
-        db.execute("PRAGMA wal_autocheckpoint = 4000")
+        _refuse_foreign(db, path)
+        db.execute("PRAGMA foreign_keys = ON")  # a renamed assignment takes its rows along
+        db.execute("PRAGMA synchronous = FULL")  # a commit survives a power cut
     except BaseException:
         db.close()
         raise
     return db
 
 
-def _stamp(db: sqlite3.Connection) -> tuple[int, int, int]:
-    return db.execute(
-        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
-        "FROM pragma_application_id, pragma_user_version"
-    ).fetchone()
+def version(db: sqlite3.Connection) -> int:
+    """The version of the file's schema, or 0 if it has none yet."""
+    return db.execute("PRAGMA user_version").fetchone()[0]
 
 
-def _create(db: sqlite3.Connection) -> None:
-    # SQLite does not wait for the lock that this pragma needs, and two first runs may ask together.
+def create_tables(db: sqlite3.Connection) -> None:
+    """Add the tables, as part of the open transaction."""
+    for statement in Path(__file__).with_name("schema.sql").read_text().split(";\n"):
+        db.execute(statement)
+    db.execute("INSERT INTO class (is_sample, timezone) VALUES (0, ?)", (this_machines_zone(),))
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+
+def use_rollback_journal(db: sqlite3.Connection) -> None:
+    """Leave write-ahead logging, which needs shared memory and so corrupts a file on a network disk."""
     give_up = time.monotonic() + PATIENCE
     while True:
         try:
-            db.execute("PRAGMA journal_mode = WAL")
-            break
-        except sqlite3.OperationalError as error:
+            db.execute("PRAGMA journal_mode = DELETE").fetchall()
+            return
+        except sqlite3.OperationalError as error:  # SQLite does not wait for the lock that this needs
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
                 raise
-            time.sleep(0.01)
-    db.execute("BEGIN IMMEDIATE")
-    if _stamp(db) == (0, 0, 0):
-        for statement in Path(__file__).with_name("schema.sql").read_text().split(";\n"):
-            db.execute(statement)
-        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-    db.execute("COMMIT")
+            time.sleep(0.05)
 
 
 def explain(path: Path, error: BaseException) -> BaseException:
@@ -84,39 +68,17 @@ def explain(path: Path, error: BaseException) -> BaseException:
     return UserError(f"Cannot use {path}: {error}. {advice}")
 
 
-def storable(text: str) -> str:
-    """Python text can hold half of a surrogate pair, and UTF-8 cannot."""
-    return text.encode(errors="replace").decode()
-
-
-def encode(value: Any) -> str:
-    try:
-        return msgspec.json.encode(value, enc_hook=str).decode()
-    except UnicodeEncodeError:
-        text = storable(json.dumps(msgspec.to_builtins(value, enc_hook=str), ensure_ascii=False))
-        return encode(json.loads(text))  # json writes NaN, which msgspec would not read back
-
-
-def decode(text: str, kind: Any) -> Any:
-    return _decoder(kind).decode(text)
-
-
-@cache
-def _decoder(kind: Any) -> msgspec.json.Decoder:
-    return msgspec.json.Decoder(kind, dec_hook=lambda cls, value: cls(value))
-
-
-def digest(value: Any) -> str:
-    return hashlib.sha256(encode(value).encode()).hexdigest()[:32]
-
-
-def read_time(text: str | None) -> datetime | None:
-    return datetime.fromisoformat(text) if text else None
-
-
-def write_time(time: datetime | None) -> str | None:
-    return time.isoformat() if time else None
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+def _refuse_foreign(db: sqlite3.Connection, path: Path) -> None:
+    application, schema, tables = db.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+        "FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if (application, schema, tables) == (0, 0, 0):
+        return
+    if application != APPLICATION_ID:
+        raise UserError(f"{path} is another program's database. Choose another folder with --out.")
+    if schema > SCHEMA_VERSION:
+        raise UserError(
+            f"{path} was written by a newer autograder (its schema is version {schema}, "
+            f"and this one reads version {SCHEMA_VERSION}). Upgrade autograder."
+        )

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 
-from autograder.gradebook.database import digest
+from autograder.gradebook.encoding import digest
 
 _DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10))}
 
@@ -11,7 +11,12 @@ _DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt"
 def clashing(students: Iterable[str]) -> set[str]:
     """The ids that would be the same file as an earlier one on macOS or Windows."""
     first: dict[str, str] = {}
-    return {s for s in students if first.setdefault(unicodedata.normalize("NFC", s).casefold(), s) != s}
+    clashes = set()
+    for student in students:
+        file = unicodedata.normalize("NFC", student).casefold()
+        if first.setdefault(file, student) != student:
+            clashes.add(student)
+    return clashes
 
 
 def page_name(student: str, clashes: bool) -> str:
@@ -20,4 +25,6 @@ def page_name(student: str, clashes: bool) -> str:
     stem = stem.encode()[:200].decode(errors="ignore")
     if not stem or stem.partition(".")[0].strip().lower() in _DEVICES:
         stem = f"_{stem}"
-    return f"{stem}.html" if stem == student and not clashes else f"{stem}~{digest(student)[:12]}.html"
+    if stem == student and not clashes:
+        return f"{stem}.html"
+    return f"{stem}~{digest(student)[:12]}.html"

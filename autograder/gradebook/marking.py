@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from autograder.errors import UserError
-from autograder.gradebook import rules
-from autograder.gradebook.book import Gradebook
+from autograder.gradebook import hand_marks, students
 from autograder.gradebook.cohort import load_cohort
-from autograder.gradebook.database import decode, encode
-from autograder.gradebook.records import TOTAL, Mark, Standing, basis_of, newest
+from autograder.gradebook.encoding import encode, storable
+from autograder.gradebook.members import Member
+from autograder.gradebook.records import TOTAL, Change, Mark, Standing
 from autograder.gradebook.scores import number
-from autograder.gradebook.totals import standing
-from autograder.model import RubricItem
+from autograder.gradebook.store import Gradebook
+from autograder.gradebook.totals import awarded, standing
+from autograder.model import LmsDetails, RubricItem
 
 
 class Conflict(UserError):
@@ -35,23 +36,31 @@ class Answer:
 
 def answers(book: Gradebook, name: str, question: str) -> list[Answer]:
     """The class's answers to one written question, one for each team, in order of id."""
-    cohort = load_cohort(book, name, rules.current(book, name))
-    rows = book.db.execute(
-        "SELECT student, mark FROM marks WHERE assignment = ? AND question = ?", (name, question)
-    )
-    marks = {student: decode(mark, Mark) for student, mark in rows}
-    rows = book.db.execute(
-        "SELECT student, attempt, digest, text FROM entries JOIN answers USING (attempt) "
-        "WHERE assignment = ? AND question = ? ORDER BY student",
-        (name, question),
-    )
+    with book.transaction(read_only=True):
+        cohort = load_cohort(book, name)
+        marks = hand_marks.marks_for_question(book, name, question)
+        rows = book.rows(
+            "SELECT shown_as, attempt, digest, text FROM entries JOIN answers USING (attempt) "
+            "WHERE assignment = ? AND question = ? ORDER BY shown_as",
+            name,
+            question,
+        )
+        given_to_all = None
+        if question in awarded(book, name):
+            given_to_all = next(
+                each.points for each in book.assignment(name).questions if each.id == question
+            )
     found = []
     for student, attempt, digest, text in rows:
-        member = cohort.members.get(student)
-        if member and cohort.owner(member) is member:
-            mark = newest(map(marks.get, cohort.mark_holders(member))) if marks else None
-            points = mark.points if mark and mark.basis == digest else None
-            found.append(Answer(student, attempt, text, points, mark))
+        member = cohort.members[student]
+        if cohort.owner(member) is not member or all(mate.removed for mate in cohort.team_of(member)):
+            continue
+        given = [mark for record in cohort.records_of(member) for mark in marks.get(record, ())]
+        mark = hand_marks.current(given, member.work, digest)
+        points = mark.points if mark and hand_marks.holds(mark, member.work, digest) else None
+        if given_to_all is not None:
+            points = max(points or 0, given_to_all)
+        found.append(Answer(student, attempt, text, points, mark))
     return found
 
 
@@ -76,37 +85,116 @@ def set_mark(
     """
     if points is None and rubric:
         points = round(sum(item.points for item in rubric), 4)
-    with book.transaction(durable=True):
+    with book.transaction():
         now = _unchanged(book, name, student, attempt)
-        if question == TOTAL:
-            old, out_of, basis = now.mark, now.max_score, basis_of(now.attempt)
-        elif asked := next((q for q in now.questions if q.id == question), None):
-            old, out_of, basis = asked.mark, asked.points, asked.basis
-        else:
-            known = ", ".join(q.id for q in now.questions)
-            raise UserError(f"{name} has no question {question!r}. Its questions are: {known}.")
+        old, out_of = _mark_and_worth(now, name, question)
         if revision is not None and revision != (old.revision if old else 0):
             raise Conflict(f"{old.who if old else 'Someone'} changed this mark after you opened it.", old)
-        if points is not None and not (math.isfinite(points) and points >= 0 and (extra or points <= out_of)):
+        if points is not None and not _is_allowed(points, math.inf if extra else out_of):
             raise UserError(f"A mark for {question or 'the total'} must be from 0 to {number(out_of)}.")
-        text = " -> ".join(number(p) or "no hand mark" for p in (old.points if old else None, points))
-        text += "".join(f" [{item.text}]" for item in rubric)
-        if comment != (old.comment if old else ""):
-            text += f", comment: {comment}" if comment else ", comment removed"
-        change = book.log(name, now.owner, "mark", text, who, question)
-        mark = Mark(points, tuple(rubric), comment, who, datetime.now(UTC), change, out_of, basis)
-        book.db.execute("REPLACE INTO marks VALUES (?, ?, ?, ?)", (name, now.owner, question, encode(mark)))
+        owner = load_cohort(book, name).members[now.owner]
+        record = _record_of(book, name, owner)
+        text = _describe(old, points, rubric, comment)
+        revision = book.log(name, "mark", text, student=record, shown_as=owner.id, who=who, question=question)
+        answer = book.value(
+            "SELECT digest FROM answers WHERE attempt = ? AND question = ?", now.attempt, question
+        )
+        at = datetime.now(UTC)
+        mark = Mark(points, tuple(rubric), comment, who, at, revision, out_of, owner.work, answer or "")
+        book.write(
+            "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(
+                revision,
+                name,
+                record,
+                question,
+                points,
+                encode(mark.rubric),
+                storable(comment),
+                storable(who),
+            ),
+            *(at.isoformat(), out_of, now.attempt, mark.answer),
+        )
     return mark
 
 
-def clear_review(book: Gradebook, name: str, student: str, *, who: str, attempt: int | None = None) -> None:
+def amend_mark(
+    book: Gradebook,
+    name: str,
+    student: str,
+    question: str,
+    *,
+    who: str,
+    points: float | None,
+    comment: str | None,
+    extra: bool,
+) -> None:
+    """Change a hand mark's points or its comment, and keep whichever is not given."""
+    with book.transaction():
+        now = standing(book, name, student)
+        in_force = {TOTAL: now.mark} | {each.id: each.mark_in_force for each in now.questions}
+        rubric: Sequence[RubricItem] = ()
+        if old := in_force.get(question):
+            if points is None:
+                points, rubric, extra = old.points, old.rubric, True
+            if comment is None:
+                comment = old.comment
+        set_mark(
+            book,
+            name,
+            student,
+            question,
+            who=who,
+            points=points,
+            rubric=rubric,
+            comment=comment or "",
+            extra=extra,
+        )
+
+
+def accept(book: Gradebook, name: str, student: str, *, who: str, attempt: int | None = None) -> None:
     """Accept the present reasons for review. A new reason, or a new attempt, asks for one again."""
-    with book.transaction(durable=True):
+    with book.transaction():
         now = _unchanged(book, name, student, attempt)
         if now.status != "review":
             raise Conflict(f"There is nothing to accept: the status is {now.status}, not review.")
-        book.db.executemany("INSERT INTO accepted VALUES (?, ?)", [(now.attempt, r) for r in now.reasons])
-        book.log(name, now.owner, "review", f"accepted: {' '.join(now.reasons)}", who)
+        for reason in now.reasons:
+            book.write("INSERT INTO accepted VALUES (?, ?)", now.attempt, reason)
+        _log_review(book, name, now, f"accepted: {' '.join(now.reasons)}", who)
+
+
+def undo_accept(book: Gradebook, name: str, student: str, *, who: str) -> None:
+    """Put the attempt that counts up for review again, for all the reasons that were accepted."""
+    with book.transaction():
+        now = standing(book, name, student)
+        reasons = book.column("SELECT reason FROM accepted WHERE attempt = ? ORDER BY rowid", now.attempt)
+        if not reasons:
+            raise UserError(f"There is nothing to undo: nothing of {now.student}'s work was accepted.")
+        book.write("DELETE FROM accepted WHERE attempt = ?", now.attempt)
+        _log_review(book, name, now, f"no longer accepted: {' '.join(reasons)}", who)
+
+
+def history_of(book: Gradebook, name: str, student: str) -> list[Change]:
+    """The lines of the history that concern this student or their team."""
+    cohort = load_cohort(book, name)
+    records = cohort.records_of(cohort.get(student))
+    return [change for change in book.history(name) if change.record in records]
+
+
+def saved_comments(book: Gradebook, name: str, question: str) -> list[str]:
+    query = "SELECT text FROM comments WHERE assignment = ? AND question = ? ORDER BY rowid"
+    return book.column(query, name, question)
+
+
+def save_comment(book: Gradebook, name: str, question: str, text: str) -> None:
+    if text.strip():
+        book.write("INSERT OR IGNORE INTO comments VALUES (?, ?, ?)", name, question, storable(text))
+
+
+def forget_comment(book: Gradebook, name: str, question: str, text: str) -> None:
+    book.write(
+        "DELETE FROM comments WHERE assignment = ? AND question = ? AND text = ?", name, question, text
+    )
 
 
 def _unchanged(book: Gradebook, name: str, student: str, attempt: int | None) -> Standing:
@@ -116,25 +204,38 @@ def _unchanged(book: Gradebook, name: str, student: str, attempt: int | None) ->
     return now
 
 
-def filed_under(book: Gradebook, name: str, student: str) -> set[str]:
-    """The ids under which this student's attempts, marks and history are kept: theirs and their team's."""
-    cohort = load_cohort(book, name, rules.current(book, name))
-    return cohort.mark_holders(cohort.get(student))
+def _mark_and_worth(now: Standing, name: str, question: str) -> tuple[Mark | None, float]:
+    if question == TOTAL:
+        return now.mark, now.max_score
+    for each in now.questions:
+        if each.id == question:
+            return each.mark, each.points
+    known = ", ".join(each.id for each in now.questions)
+    raise UserError(f"{name} has no question {question!r}. Its questions are: {known}.")
 
 
-def saved_comments(book: Gradebook, name: str, question: str) -> list[str]:
-    return book.get(name, f"comments on {question}", list[str], [])
+def _is_allowed(points: float, most: float) -> bool:
+    return math.isfinite(points) and 0 <= points <= most
 
 
-def save_comment(book: Gradebook, name: str, question: str, text: str) -> None:
-    with book.transaction(durable=True):
-        kept = saved_comments(book, name, question)
-        if text.strip() and text not in kept:
-            book.put(name, f"comments on {question}", [*kept, text])
+def _describe(old: Mark | None, points: float | None, rubric: Sequence[RubricItem], comment: str) -> str:
+    """The change, for the history."""
+    before = number(old.points if old else None) or "no hand mark"
+    text = f"{before} -> {number(points) or 'no hand mark'}" + "".join(f" [{item.text}]" for item in rubric)
+    if comment == (old.comment if old else ""):
+        return text
+    return f"{text}, comment: {comment}" if comment else f"{text}, comment removed"
 
 
-def forget_comment(book: Gradebook, name: str, question: str, text: str) -> None:
-    with book.transaction(durable=True):
-        book.put(
-            name, f"comments on {question}", [c for c in saved_comments(book, name, question) if c != text]
-        )
+def _record_of(book: Gradebook, name: str, member: Member) -> int:
+    """The member's record. Someone whom only teams.csv names gets one with their first mark."""
+    if member.record:
+        return member.record
+    record = students.add_student(book)
+    students.add_alias(book, name, member.id, record, LmsDetails())
+    return record
+
+
+def _log_review(book: Gradebook, name: str, now: Standing, text: str, who: str) -> None:
+    record = load_cohort(book, name).members[now.owner].record
+    book.log(name, "review", text, student=record, shown_as=now.owner, who=who)

@@ -1,13 +1,30 @@
 """What the gradebook gives to those who read it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from autograder.gradebook.encoding import digest
 from autograder.model import LmsDetails, Note, QuestionResult, RubricItem
 
 TOTAL = ""  # stands for a question's id
+
+Status = Literal["graded", "pending", "review", "unreadable", "missing", "error"]
+Kind = Literal[
+    "hand-in", "regrade", "mark", "review", "rules", "choice", "student", "award", "rename", "request"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    id: int
+    work: str  # the digest of its content
+    alias: str  # the id that it came under
+    origin: str
+    unreadable: str
+    submitted_at: datetime | None
+    lms: LmsDetails
+    received_at: datetime
 
 
 @dataclass(frozen=True)
@@ -21,10 +38,8 @@ class Mark:
     at: datetime
     revision: int  # its place in the history
     out_of: float  # what the question was worth then
-    basis: str  # what was judged: the digest of a written answer, or else an attempt
-
-
-Status = Literal["graded", "pending", "review", "unreadable", "missing", "error"]
+    work: str  # the digest of the attempt that was judged; empty if there was none
+    answer: str  # the digest of the written answer that was judged; empty for an override
 
 
 @dataclass(frozen=True)
@@ -36,70 +51,76 @@ class QuestionStanding:
     result: QuestionResult | None = None  # without its checks' detail or its attachments
     mark: Mark | None = None
     outdated: bool = False  # the mark was given to another text, and does not count
-    basis: str = ""  # what a mark given now would be tied to
+    awarded: bool = False  # the whole class was given this question
+
+    @property
+    def mark_in_force(self) -> Mark | None:
+        return None if self.outdated else self.mark
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Standing:
-    student: str
-    status: Status
-    score: float | None  # after any penalty; while answers wait, the points so far
-    max_score: float
-    questions: tuple[QuestionStanding, ...] = ()
-    raw_score: float | None = None  # before the penalty
-    autograded: float | None = None  # without written questions or penalty
-    waiting: tuple[str, ...] = ()  # written questions that need a marker
-    reasons: tuple[str, ...] = ()  # why a person should look: for the instructor alone
-    notes: tuple[Note, ...] = ()
-    unreadable: str = ""
-    mark: Mark | None = None  # an override of the total, or a comment on the whole
-    attempt: int | None = None
-    owner: str = ""  # whose submission this is: the student's, or a team-mate's
-    team: str = ""
-    origin: str = ""
-    lms: LmsDetails = LmsDetails()  # from the student's own hand-in, never a team-mate's
-    submitted_at: datetime | None = None
-    due: datetime | None = None  # with any extension
-    days_late: int = 0
-    penalty: float = 0  # points
-    name: str = ""
-    roster_id: str | None = None
-    unmatched: bool = False  # there is a roster, and the student is not on it
-    page: str = ""  # the file's name in feedback/
+    """Where one student stands in one assignment."""
 
+    student: str  # their id in grades.csv
+    name: str
+    roster_id: str | None
+    unmatched: bool  # there is a roster, and the student is not on it
+    team: str
+    lms: LmsDetails  # from the student's own hand-in, never a team-mate's
+    page: str  # the file's name in feedback/
 
-Kind = Literal["hand-in", "regrade", "mark", "review", "rules"]
-
-
-@dataclass(frozen=True)
-class Attempt:
-    id: int
-    submitted_at: datetime | None
-    received_at: datetime
+    owner: str  # whose submission counts: the student's, or a team-mate's
+    attempt: int | None
     origin: str
-    counts: bool
+    notes: tuple[Note, ...]
+    unreadable: str
+
+    status: Status
+    reasons: tuple[str, ...]  # why a person should look: for the instructor alone
+    waiting: tuple[str, ...]  # written questions that need a marker
+    questions: tuple[QuestionStanding, ...]
+    mark: Mark | None  # an override of the total, or a comment on the whole
+    score: float | None  # after any penalty; while answers wait, the points so far
+    raw_score: float | None  # before the penalty
+    max_score: float
+
+    submitted_at: datetime | None
+    due: datetime | None  # with any extension
+    days_late: int
+    penalty: float  # points
+
+    def feedback_digest(self) -> str:
+        """A digest of what the feedback tells the student, whatever the page looks like."""
+        told = [_told_of(question) for question in self.questions]
+        comment = self.mark.comment if self.mark else ""
+        return digest((self.attempt, float(self.score or 0), float(self.penalty), comment, told))
+
+
+def _told_of(question: QuestionStanding) -> list[object]:
+    told: list[object] = [
+        question.id,
+        float(question.points),
+        float(question.score or 0),
+        question.score is None,
+    ]
+    if mark := question.mark_in_force:
+        told += [mark.comment, *(item.text for item in mark.rubric)]
+    if result := question.result:
+        told += [(check.title, check.message) for check in result.checks]
+        told += [(result.mistake.text, result.mistake.hint)] if result.mistake else []
+    return told
 
 
 @dataclass(frozen=True)
 class Change:
+    """A line of the history."""
+
     id: int
     at: datetime
     who: str
-    student: str
+    record: int | None  # the student's row in the gradebook; None for the whole class
+    student: str  # their id at the time
     question: str
     kind: Kind
     text: str
-
-
-def basis_of(attempt: int | None) -> str:
-    """What an override is tied to."""
-    return f"attempt {attempt or 0}"
-
-
-def is_override(mark: Mark) -> bool:
-    return mark.basis.startswith("attempt ")
-
-
-def newest(marks: Iterable[Mark | None]) -> Mark | None:
-    """Of the marks filed under a team's members, the one in force."""
-    return max(filter(None, marks), key=lambda mark: mark.revision, default=None)

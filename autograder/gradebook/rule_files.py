@@ -1,19 +1,17 @@
-"""Reads the files of the class folder."""
+"""Reads the files of the class folder into one assignment's Rules."""
 
 import re
-import tomllib
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from autograder.errors import UserError
 from autograder.files import tables
 from autograder.files.tables import Row, Table
-from autograder.gradebook.rules import FILES, Deadline, Ids, Rules
+from autograder.gradebook import deadline_file
+from autograder.gradebook.rules import FILES, Ids, Rules
 from autograder.gradebook.scores import number
 
 # Headings, in order of preference
@@ -27,62 +25,30 @@ DAYS = ("days", "extra days", "extension days", "extension (days)")
 EITHER = ("extension", "date")  # a time or a number of days, read only where no heading says which
 SUBMITTED = ("submitted", "submitted at", "submission time", "timestamp", "handed in", "date", "time")
 TEAM = ("team", "team name", "group", "group name")
-MOST = {"grace_minutes": 10**6, "percent_per_day": 100, "points_per_day": 10**6, "max_percent": 100}
 MOST_DAYS = 3650
+_DAYS_UNIT = re.compile(r"(?i)\s*(d|days?)$")
 
 
-def read(paths: dict[str, Path], name: str, graded: list[str]) -> Rules:
-    """The rules for assignment `name`, from a folder's files by lower-case name. `graded` names them all."""
-    deadlines = _deadlines(paths["deadlines.toml"]) if "deadlines.toml" in paths else {}
-    known = {_plain(other) for other in graded}
-    warnings = [
-        f"{path} is not read. The class's files are called {', '.join(FILES)}."
-        for file, path in paths.items()
-        if file not in FILES and any(file.startswith(wanted.split("s.")[0]) for wanted in FILES)
-    ]
-    deadline = deadlines.get(_plain(name))
-    if deadline is None and (others := deadlines.keys() - known):
-        warnings.append(
-            f"deadlines.toml has no [{name}], only {', '.join(f'[{o}]' for o in sorted(others))}."
-        )
-    several = len(deadlines) > 1
+def read(paths: dict[str, Path], names: Sequence[str], graded: Sequence[str]) -> Rules:
+    """The rules from a folder's files, which are given by lower-case name.
 
-    def rows(file: str, *needed: tuple[str, ...]) -> Iterator[tuple[Table, Row, Ids]]:
-        if file in paths and paths[file].stat().st_size:
-            yield from _rows(paths[file], name, known | deadlines.keys(), warnings, *needed)
-
-    extended_to, extended_by = [], []
-    for table, row, student in rows("extensions.csv", UNTIL + DAYS + EITHER):
-        until, days = _extension(table, row, several)
-        extended_to += [(student, until)] if until else []
-        extended_by += [(student, days)] if days else []
-    warnings += [
-        f"The extension for {student[0]} until {until:%Y-%m-%d %H:%M} ends before the deadline: ignored."
-        for student, until in extended_to
-        if deadline and deadline.local(until) < deadline.local(deadline.due)
-    ]
+    `names` are what the assignment is and was called, and `graded` are the names of all assignments.
+    """
+    deadlines = {}
+    if "deadlines.toml" in paths:
+        deadlines = {_plain(name): each for name, each in deadline_file.read(paths["deadlines.toml"]).items()}
+    own, known = [_plain(name) for name in names], {_plain(name) for name in graded}
+    deadline = next((deadlines[name] for name in own if name in deadlines), None)
+    reader = _Reader(paths, own, known | deadlines.keys(), several_deadlines=len(deadlines) > 1)
+    reader.warnings += _misnamed(paths)
+    if deadline is None and (others := sorted(deadlines.keys() - known)):
+        listed = ", ".join(f"[{other}]" for other in others)
+        reader.warnings.append(f"deadlines.toml has no [{names[0]}], only {listed}.")
+    extended_to, extended_by = reader.extensions()
     if (extended_to or extended_by) and not deadlines:
-        warnings.append("extensions.csv has no effect until deadlines.toml gives a deadline.")
-    timestamps = [
-        (student, time)
-        for table, row, student in rows("timestamps.csv", SUBMITTED)
-        if (time := _moment(table, row, SUBMITTED, several))
-    ]
-    teams: dict[Ids, str] = {}
-    spellings: dict[str, str] = {}
-    for table, row, student in rows("teams.csv", TEAM):
-        typed = row[table.column(*TEAM)]
-        team = spellings.setdefault(_plain(typed), typed)
-        if team and teams.setdefault(student, team) != team:
-            raise table.error(row, f"{student[0]} is in both {teams[student]} and {team}. Keep one.")
-    return Rules(
-        deadline,
-        tuple(extended_to),
-        tuple(extended_by),
-        tuple(timestamps),
-        tuple(teams.items()),
-        tuple(warnings),
-    )
+        reader.warnings.append("extensions.csv has no effect until deadlines.toml gives a deadline.")
+    timestamps, teams = reader.timestamps(), reader.teams()
+    return Rules(deadline, tuple(extended_to), tuple(extended_by), timestamps, teams, tuple(reader.warnings))
 
 
 def changes(before: Rules, after: Rules) -> Iterator[str]:
@@ -109,108 +75,103 @@ def _plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
-def _deadlines(path: Path) -> dict[str, Deadline]:
-    """One table for each assignment. Settings above the first table hold for all."""
-    text = tables.decode(path.read_bytes())
-    if path.stat().st_size > 3 and not text:  # a byte-order mark alone is an empty file
-        raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
-    try:
-        document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f'{path}: {error}. Write each setting like this: due = "2026-03-02 23:59"') from None
-    common = {key: value for key, value in document.items() if not isinstance(value, dict)}
-    if "due" in common:
-        raise UserError(f"{path}: put `due` below its assignment's name in brackets, such as [penguins].")
-    deadlines = {}
-    for name, own in document.items():
-        if isinstance(own, dict):
-            try:
-                deadlines[_plain(name)] = _deadline(common, own)
-            except ValueError as error:
-                raise UserError(f"{path}, [{name}]: {error}") from None
-    return deadlines
+def _misnamed(paths: dict[str, Path]) -> list[str]:
+    """Warnings for files such as team.csv or deadlines.txt, which were surely meant to be read."""
+    beginnings = tuple(file.split("s.")[0] for file in FILES)
+    return [
+        f"{path} is not read. The class's files are called {', '.join(FILES)}."
+        for file, path in paths.items()
+        if file not in FILES and file.startswith(beginnings)
+    ]
 
 
-def _deadline(common: dict[str, Any], own: dict[str, Any]) -> Deadline:
-    rates = {"percent_per_day", "points_per_day"}
-    settings = {
-        key: value for key, value in common.items() if not (key in rates and rates & own.keys())
-    } | own
-    allowed = [field.name for field in fields(Deadline)]
-    if unknown := settings.keys() - allowed:
-        raise ValueError(f"there is no setting called {min(unknown)}. The settings are {', '.join(allowed)}.")
-    if "due" not in settings:
-        raise ValueError('say when it is due, like this: due = "2026-03-02 23:59"')
-    if rates <= settings.keys():
-        raise ValueError("give percent_per_day or points_per_day, not both.")
-    for key in MOST.keys() & settings.keys():
-        if type(settings[key]) not in (int, float) or not 0 <= settings[key] <= MOST[key]:
-            raise ValueError(f"{key} must be a number from 0 to {MOST[key]}, without quotes.")
-    if "timezone" in settings:
+@dataclass
+class _Reader:
+    """Reads the rows of the folder's tables that concern one assignment."""
+
+    paths: dict[str, Path]
+    own_names: list[str]
+    known_names: set[str]
+    several_deadlines: bool
+    warnings: list[str] = field(default_factory=list)
+
+    def extensions(self) -> tuple[list[tuple[Ids, datetime]], list[tuple[Ids, float]]]:
+        """Those to a new time, and those by a number of days."""
+        extended_to, extended_by = [], []
+        for table, row, student in self._rows("extensions.csv", UNTIL + DAYS + EITHER):
+            until, days = self._extension(table, row)
+            if until:
+                extended_to.append((student, until))
+            if days:
+                extended_by.append((student, days))
+        return extended_to, extended_by
+
+    def timestamps(self) -> tuple[tuple[Ids, datetime], ...]:
+        found = []
+        for table, row, student in self._rows("timestamps.csv", SUBMITTED):
+            if time := self._time(table, row, SUBMITTED):
+                found.append((student, time))
+        return tuple(found)
+
+    def teams(self) -> tuple[tuple[Ids, str], ...]:
+        teams: dict[Ids, str] = {}
+        spellings: dict[str, str] = {}
+        for table, row, student in self._rows("teams.csv", TEAM):
+            typed = row[table.column(*TEAM)]
+            team = spellings.setdefault(_plain(typed), typed)
+            if team and teams.setdefault(student, team) != team:
+                raise table.error(row, f"{student[0]} is in both {teams[student]} and {team}. Keep one.")
+        return tuple(teams.items())
+
+    def _rows(self, file: str, wanted: tuple[str, ...]) -> Iterator[tuple[Table, Row, Ids]]:
+        """The rows that concern this assignment, each with its student."""
+        path = self.paths.get(file)
+        if path is None or not path.stat().st_size:
+            return
+        table = tables.read(path, STUDENT + wanted)
+        for headings in STUDENT, wanted:
+            if table.column(*headings) is None:
+                raise UserError(f"{path} needs a column with one of these headings: {', '.join(headings)}.")
+        id_columns = [table.column(heading) for heading in STUDENT]
+        for row in table.rows:
+            named = row[table.column(*ASSIGNMENT)]
+            if named and _plain(named) not in self.known_names:
+                self.warnings.append(f"{path.name} names {named}, which is no assignment known here.")
+            elif not named or _plain(named) in self.own_names:
+                ids = tuple(row[column] for column in id_columns if row[column])
+                if not ids:
+                    raise table.error(row, "there is no student in this row. Fill it in, or delete the row.")
+                yield table, row, ids
+
+    def _time(self, table: Table, row: Row, headings: tuple[str, ...]) -> datetime | None:
+        column, clock = table.column(*headings), table.column("time")
+        if not row[column]:
+            return None
+        if self.several_deadlines and not row[table.column(*ASSIGNMENT)]:
+            raise table.error(
+                row, "several assignments have deadlines. Say which this is in a column `assignment`."
+            )
+        text = row[column] if clock == column else f"{row[column]} {row[clock]}"
         try:
-            ZoneInfo(settings["timezone"])
-        except (ZoneInfoNotFoundError, ValueError, TypeError, OSError):
-            raise ValueError(
-                f'{settings["timezone"]} is no time zone. Use a name like "Europe/Paris".'
-            ) from None
-    settings["due"] = _time(str(settings["due"]), end_of_day=True)
-    return Deadline(**settings)
+            return deadline_file.typed_time(text, end_of_day=headings != SUBMITTED)
+        except ValueError as error:
+            raise table.error(row, str(error)) from None
+
+    def _extension(self, table: Table, row: Row) -> tuple[datetime | None, float]:
+        """A new due time, and a number of extra days."""
+        if table.column(*UNTIL, *DAYS) is not None:
+            return self._time(table, row, UNTIL), _days(table, row, DAYS)
+        amount = _DAYS_UNIT.sub("", row[table.column(*EITHER)])
+        if re.fullmatch(r"\+?[\d.,]{1,5}", amount):
+            return None, _days(table, row, EITHER)
+        return self._time(table, row, EITHER), 0
 
 
-def _rows(
-    path: Path, name: str, known: set[str], warnings: list[str], wanted: tuple[str, ...]
-) -> Iterator[tuple[Table, Row, Ids]]:
-    """The rows that concern this assignment, each with its student."""
-    table = tables.read(path, STUDENT + wanted)
-    for headings in STUDENT, wanted:
-        if table.column(*headings) is None:
-            raise UserError(f"{path} needs a column with one of these headings: {', '.join(headings)}.")
-    students, assignments = [table.column(heading) for heading in STUDENT], table.column(*ASSIGNMENT)
-    for row in table.rows:
-        assignment = _plain(row[assignments])
-        if assignment and assignment not in known:
-            warnings.append(f"{path.name} names {row[assignments]}, which is no assignment known here.")
-        elif assignment in ("", _plain(name)):
-            ids = tuple(row[column] for column in students if row[column])
-            if not ids:
-                raise table.error(row, "there is no student in this row. Fill it in, or delete the row.")
-            yield table, row, ids
-
-
-def _moment(table: Table, row: Row, headings: tuple[str, ...], several: bool) -> datetime | None:
-    column = table.column(*headings)
-    if column is None or not row[column]:
-        return None
-    if several and not row[table.column(*ASSIGNMENT)]:
-        raise table.error(
-            row, "several assignments have deadlines. Say which this is in a column `assignment`."
-        )
-    clock = table.column("time")
-    text = row[column] if clock == column else f"{row[column]} {row[clock]}"
+def _days(table: Table, row: Row, headings: tuple[str, ...]) -> float:
     try:
-        return _time(text, end_of_day=headings != SUBMITTED)
-    except ValueError as error:
-        raise table.error(row, str(error)) from None
-
-
-def _time(text: str, end_of_day: bool) -> datetime:
-    time = tables.moment(text, end_of_day=end_of_day)
-    if not 2000 <= time.year < 3000:
-        raise ValueError(f'"{text.strip()}" is in the year {time.year}. Check it.')
-    return time
-
-
-def _extension(table: Table, row: Row, several: bool) -> tuple[datetime | None, float]:
-    """A new due time, and a number of extra days."""
-    until, column = _moment(table, row, UNTIL, several), table.column(*DAYS)
-    if table.column(*UNTIL, *DAYS) is None:
-        column = table.column(*EITHER)
-        if not re.fullmatch(r"(?i)\+?[\d.,]{1,5}\s*(d|days?)?", row[column]):
-            return _moment(table, row, EITHER, several), 0
-    try:
-        days = tables.number(re.sub(r"(?i)\s*(d|days?)$", "", row[column]) or "0")
+        days = tables.number(_DAYS_UNIT.sub("", row[table.column(*headings)]) or "0")
     except ValueError as error:
         raise table.error(row, str(error)) from None
     if not 0 <= days <= MOST_DAYS:
         raise table.error(row, f"an extension must be from 0 to {MOST_DAYS} days.")
-    return until, days
+    return days

@@ -16,9 +16,17 @@ def movement(before: Result, after: Result, new_work: bool, new_checks: bool) ->
     if not moves:
         return ""
     totals = [number(sum(question.score or 0 for question in side.values())) for side in (old, new)]
-    changed = " and ".join(["the submission"] * new_work + ["the checks or libraries"] * new_checks)
-    cause = f"{changed} changed" if changed else "it was graded again"
-    return f"autograded {totals[0]} -> {totals[1]}, as {cause}: {'; '.join(moves)}"
+    return f"autograded {totals[0]} -> {totals[1]}, as {_cause(new_work, new_checks)}: {'; '.join(moves)}"
+
+
+def _cause(new_work: bool, new_checks: bool) -> str:
+    if new_work and new_checks:
+        return "the submission and the checks or libraries changed"
+    if new_work:
+        return "the submission changed"
+    if new_checks:
+        return "the checks or libraries changed"
+    return "it was graded again"
 
 
 def _move(id: str, old: QuestionResult | None, new: QuestionResult | None) -> str:
@@ -28,13 +36,19 @@ def _move(id: str, old: QuestionResult | None, new: QuestionResult | None) -> st
         return f"{id} was added ({number(new.score) or 'by hand'})"
     if number(old.score) == number(new.score):
         return ""
-    earned = {check.title: check.score for check in old.checks}
-    checks = [
-        f'"{check.title}"' if check.title in earned else f'new check "{check.title}"'
-        for check in new.checks
-        if earned.get(check.title) != check.score
-    ]
-    kept = {check.title for check in new.checks}
-    checks += [f'removed check "{title}"' for title in earned if title not in kept]
     move = f"{id} {number(old.score) or 'by hand'} -> {number(new.score) or 'by hand'}"
-    return f"{move} ({', '.join(checks)})" if checks and old.checks and new.checks else move
+    if old.checks and new.checks and (checks := _moved_checks(old, new)):
+        move += f" ({', '.join(checks)})"
+    return move
+
+
+def _moved_checks(old: QuestionResult, new: QuestionResult) -> list[str]:
+    earned = {check.title: check.score for check in old.checks}
+    moved = []
+    for check in new.checks:
+        if check.title not in earned:
+            moved.append(f'new check "{check.title}"')
+        elif earned[check.title] != check.score:
+            moved.append(f'"{check.title}"')
+    kept = {check.title for check in new.checks}
+    return moved + [f'removed check "{title}"' for title in earned if title not in kept]

@@ -2,14 +2,14 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
-from autograder import formats
+from autograder import formats, gradebook
 from autograder.gradebook import Gradebook
 from autograder.grading.engine import Engine, cores
-from autograder.model import Assignment, Submission
+from autograder.model import Assignment
 
 if TYPE_CHECKING:
     from autograder.grading.cluster import Cluster
@@ -27,26 +27,12 @@ class Options:
     stay_warm: bool = False  # for a server: keep each assignment's engine for the next uploads
 
 
-def hand_in(
-    book: Gradebook, assignments: Sequence[Assignment], submissions: Iterable[Submission]
-) -> list[Assignment]:
-    """Store the submissions, and give the assignments that they were for."""
-    by_name = {assignment.name: assignment for assignment in assignments}
-    met: set[str] = set()
-    for submission in submissions:
-        if submission.assignment not in met:
-            met.add(submission.assignment)
-            book.register(by_name[submission.assignment])
-        book.hand_in(submission)
-    return [assignment for assignment in assignments if assignment.name in met]
-
-
 class Grader:
     """Grades attempts and stores their results. Use it from one thread at a time."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._warm: dict[tuple[str, str], Engine | Cluster] = {}  # by assignment and version
+        self._warm: dict[Hashable, Engine | Cluster] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -62,24 +48,22 @@ class Grader:
         if not attempts:
             return
         progress(0, len(attempts))
-        key = assignment.name, assignment.version
-        engine = self._warm.pop(key, None) or self._start(book, assignment, len(attempts))
+        assignment = _for_its_class(book, assignment)
+        key = assignment.source, assignment.version, assignment.imports
+        engine = self._warm.pop(key, None) or self._start(assignment, len(attempts))
         with contextlib.ExitStack() as stopping:
             stopping.push(engine)
-            results = engine.grade((attempt, book.submission(attempt)) for attempt in attempts)
+            results = engine.grade((attempt, gradebook.submission_of(book, attempt)) for attempt in attempts)
             with contextlib.closing(results):
                 for done, (attempt, result) in enumerate(results, 1):
-                    book.record(attempt, assignment.version, result)
+                    gradebook.record(book, attempt, assignment.version, result)
                     progress(done, len(attempts))
             if self._options.stay_warm:
                 stopping.pop_all()
                 self._warm[key] = engine
 
-    def _start(self, book: Gradebook, assignment: Assignment, waiting: int) -> "Engine | Cluster":
+    def _start(self, assignment: Assignment, waiting: int) -> "Engine | Cluster":
         options = self._options
-        everyone = book.ungraded(replace(assignment, version=""))
-        sample = everyone[:: math.ceil(len(everyone) / SAMPLE)]
-        assignment = formats.for_class(assignment, map(book.submission, sample))
         if options.scheduler:
             from autograder.grading.cluster import Cluster
 
@@ -88,3 +72,9 @@ class Grader:
         if not options.stay_warm:
             jobs = min(jobs, waiting)
         return Engine(assignment, jobs, options.allow_unconfined).__enter__()
+
+
+def _for_its_class(book: Gradebook, assignment: Assignment) -> Assignment:
+    everyone = gradebook.counting(book, assignment.name)
+    sample = everyone[:: math.ceil(len(everyone) / SAMPLE) or 1]
+    return formats.for_class(assignment, (gradebook.submission_of(book, attempt) for attempt in sample))

@@ -2,26 +2,18 @@
 
 import os
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from autograder import intake
+from autograder import gradebook, intake
 from autograder.errors import UserError
 from autograder.gradebook import Gradebook
+from autograder.grading.loop import Progress
 from autograder.intake.files import MAX_MB
 from autograder.lms import http
 from autograder.lms.canvas import Canvas
 from autograder.lms.moodle import Moodle
 from autograder.lms.site import Row, Site, whole
-from autograder.model import Assignment, LmsDetails, Submission
-
-PULLED = "pulled"  # the gradebook's key for a Pulled
-
-
-@dataclass(frozen=True)
-class Pulled:
-    url: str
-    versions: dict[str, str]  # each student's Row.version, as last downloaded
+from autograder.model import Assignment, LmsDetails, Roster, Submission
 
 
 def connect(url: str) -> Site:
@@ -37,44 +29,64 @@ def connect(url: str) -> Site:
     )
 
 
+def address(book: Gradebook, name: str) -> str | None:
+    """Where this assignment is pulled from, if it is."""
+    return book.value("SELECT url FROM pulls WHERE assignment = ?", name)
+
+
+def downloaded(book: Gradebook, name: str) -> dict[str, str]:
+    """Each student's Row.version, as last downloaded."""
+    return dict(book.rows("SELECT alias, version FROM downloads WHERE assignment = ?", name))
+
+
 class Pull:
     """Takes the LMS's class list as the roster, and finds what was handed in since the last pull."""
 
-    def __init__(self, book: Gradebook, assignment: Assignment, site: Site) -> None:
-        self._book, self._assignment, self._site = book, assignment, site
+    def __init__(self, book: Gradebook, assignment: Assignment, site: Site, same_class: bool) -> None:
+        self._book, self._site = book, site
         name = assignment.name
-        self._pulled = pulled = book.get(name, PULLED, Pulled, Pulled(site.url, {}))
-        if pulled.url != site.url:
-            raise UserError(f"{book.out} holds {name} from {pulled.url}. Give each class its own --out.")
+        for other in book.assignments():
+            url = address(book, other)
+            if url and other == name and url != site.url:
+                raise UserError(f"{book.out} holds {name} from {url}. Give each class its own --out.")
+            if url == site.url and other != name:
+                raise gradebook.renamed_assignment(book, other, name)
         rows = site.rows()
-        book.register(assignment)
-        book.set_roster(name, [row.person for row in rows])
-        book.put(name, PULLED, pulled)
-        self.new = [row for row in rows if row.version not in ("", pulled.versions.get(row.person.id))]
+        with book.transaction():
+            self.assignment = gradebook.register(book, assignment)
+            if rows:
+                gradebook.take_roster(
+                    book, name, Roster((row.person for row in rows), pulled=True), same_class
+                )
+            book.write("INSERT OR IGNORE INTO pulls VALUES (?, ?)", name, site.url)
+        versions = downloaded(book, name)
+        self.new = [row for row in rows if row.version not in ("", versions.get(row.person.id))]
 
-    def download(self, progress: Callable[[int, int], None]) -> list[str]:
+    def download(self, progress: Progress) -> list[str]:
         """Hand in what is new, and give a line for each download that the LMS refused."""
         failed = []
-        try:
-            for done, row in enumerate(self.new, 1):
-                try:
-                    self._book.hand_in(self._submission(row))
-                    self._pulled.versions[row.person.id] = row.version
-                except http.Refused as error:
-                    failed.append(f"{row.person.id}: {error}")
-                progress(done, len(self.new))
-        finally:
-            self._book.put(self._assignment.name, PULLED, self._pulled)
+        filing = gradebook.Filing(self._book, self.assignment.name)
+        for done, row in enumerate(self.new, 1):
+            try:
+                submission = self._submission(row)
+            except http.Refused as error:
+                failed.append(f"{row.person.id}: {error}")
+            else:
+                with self._book.transaction():
+                    filing.hand_in(submission)
+                    values = self.assignment.name, row.person.id, row.version
+                    self._book.write("REPLACE INTO downloads VALUES (?, ?, ?)", *values)
+            progress(done, len(self.new))
         return failed
 
     def _submission(self, row: Row) -> Submission:
         person = row.person
         if sum(file.size for file in row.files) > MAX_MB * 2**20:
             cause = f"The files come to more than {MAX_MB} MB."
-            submission = Submission(person.id, self._assignment.name, unreadable=cause)
+            submission = Submission(person.id, self.assignment.name, unreadable=cause)
         else:
             files = {file.name: whole(self._site, file) for file in row.files}
-            submission = intake.receive(person.id, files, self._assignment)
+            submission = intake.receive(person.id, files, self.assignment)
         lms = LmsDetails(person.system, person.name)
         return replace(submission, submitted_at=row.submitted_at, lms=lms)
 

@@ -12,7 +12,7 @@ from autograder.model.submission import LmsDetails
 _ABOUT_THE_WORK = re.compile(
     r"(hw|homework|assignment|exercises?|lab|ps|pset|problem|set|task|part|project|week|notebook|work|code"
     r"|solutions?|solved|answers?|submission|submitted|upload|late|final|finished|done|completed|draft"
-    r"|old|new|copy|of|my|version|v|attempt|try)\d*[a-z]?"
+    r"|old|new|copy|of|my|version|v|attempt|try|untitled|main)(\d+[a-z]?)?"
 )
 _LIKE_A_STUDENT_NUMBER = re.compile(r"[a-z]{1,2}\d+|[a-z]+\d{2,}[a-z]*|\d{4,}[a-z]*")
 _WORD = re.compile(r"[^\W_]+")
@@ -22,8 +22,13 @@ _MOST_WORDS = 30  # of a file's name
 class Roster:
     """Joins on ids. A name only confirms an id, except where Brightspace gives nothing else."""
 
-    def __init__(self, people: Iterable[Person] = ()) -> None:
+    def __init__(
+        self, people: Iterable[Person] = (), columns: Iterable[str] = (), pulled: bool = False
+    ) -> None:
         self.people = tuple(people)
+        self.columns = frozenset(columns)  # the LMS's own ids for the columns of marks in its sheet
+        self.pulled = pulled  # from an LMS's API, which lists only those who were set the one assignment
+        self.by_id = {person.id: person for person in self.people}
         self._exact: dict[str, list[Person]] = defaultdict(list)
         self._loose: dict[str, list[Person]] = defaultdict(list)
         for person in self.people:
@@ -34,6 +39,17 @@ class Roster:
 
     def __bool__(self) -> bool:
         return bool(self.people)
+
+    @property
+    def system(self) -> str:
+        return self.people[0].system if self.people else ""
+
+    @property
+    def holds_all_term(self) -> bool:
+        """Whether it suits any assignment. Moodle's numbers, and an LMS's teams, are one assignment's."""
+        if self.pulled or self.system in ("moodle", "moodle-api"):
+            return False
+        return not any(person.system and person.team for person in self.people)
 
     def lists(self, id: str) -> bool:
         """Whether anyone has this id, in any letter case."""
@@ -51,8 +67,8 @@ class Roster:
         """The one person who handed in under this id. None if nobody fits, or more than one might."""
         if lms.system in ("", "blackboard"):  # a file's name or a username, which any kind of id may match
             return self.with_id(id)
-        if lms.system == "moodle" and self.group(lms.name):
-            return None
+        if lms.system == "moodle" and (members := self.group(lms.name)):
+            return _only(members)
         person = _only([each for each in self._exact.get(id, ()) if _has_lms_number(each, id, lms)])
         if person is None and lms.system == "brightspace":
             return self._by_brightspace_name(lms)
@@ -119,6 +135,16 @@ class Roster:
         return next(iter(found.values())) if len(found) == 1 else ""
 
 
+def names_only_the_work(name: str, titles: Iterable[str]) -> bool:
+    """Whether a file's name, such as `Untitled (2)` or `hw1_final`, says nothing of whose it is."""
+    known_words = {word for title in titles for word in words(title)}
+    return not name.isdigit() and all(_is_about_the_work(word, known_words) for word in words(name))
+
+
+def _is_about_the_work(word: str, known_words: set[str]) -> bool:
+    return word in known_words or word.isdigit() or bool(_ABOUT_THE_WORK.fullmatch(word))
+
+
 def _only(people: list[Person]) -> Person | None:
     return people[0] if len(people) == 1 else None
 
@@ -149,4 +175,4 @@ def _stands_alone(id: str, before: str, after: str, known_words: set[str]) -> bo
     if id.isdigit() and _WORD.search(before) and (len(id) < 3 or loose(id) in known_words):
         return False  # the 1 of hw_1, or the 301 of stat_301
     others = words(f"{before} {after}")
-    return all(word in known_words or _ABOUT_THE_WORK.fullmatch(word) or word.isdigit() for word in others)
+    return all(_is_about_the_work(word, known_words) for word in others)

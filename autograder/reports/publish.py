@@ -1,108 +1,97 @@
 """Writes what people read: grades.csv, a feedback page for each student, and the class report."""
 
 import csv
-import fcntl
 import io
-import itertools
-import os
-import signal
-import threading
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 from autograder import gradebook
 from autograder.errors import UserError
 from autograder.files import tables
-from autograder.files.folders import replace_file
+from autograder.files.folders import locked, replace_file
 from autograder.gradebook import Gradebook, Standing, number
-from autograder.gradebook.database import digest
+from autograder.gradebook.encoding import digest
 from autograder.grading.engine import cores
-from autograder.model import Assignment, Result, Submission
+from autograder.model import Outline
+from autograder.reports import drawing, stamps
 
-PAGES_PER_PROCESS = 25  # fewer than this do not repay starting one
-PAGES_PER_BATCH = 8
-
-_Page = tuple[Path, str, Standing, Submission | None, Result | None]
+FOR_THE_LMS = ("upload.csv", "feedback.zip")
 
 
 def publish(book: Gradebook, name: str, jobs: int | None = None, report: bool = True) -> list[Standing]:
-    """Bring OUT/<name>/ up to date with the gradebook, rewriting only what has changed."""
+    """Bring OUT/<name>/ up to date with the gradebook and the class folder, rewriting only what changed."""
     with _folder(book, name) as folder:
         assignment, standings = book.assignment(name), gradebook.standings(book, name)
-        seals = _seals(book, assignment, standings)
-        pages = {s.page: (s, seal) for s, seal in zip(standings, seals, strict=True) if s.page}
-        feedback = folder / "feedback"
-        for path in feedback.iterdir():
-            if path.suffix in (".html", ".part") and path.name not in pages:
-                path.unlink()
-        stale = [(s, seal) for page, (s, seal) in pages.items() if not _is_sealed(feedback / page, seal)]
-        table = grades(assignment, standings)
-        changed = not _holds(folder / "grades.csv", table)
+        book.publishing_file(name).write_text(str(book.revision()))
+        pages = _pages(book, assignment, standings)
+        _remove_other_pages(folder / "feedback", pages)
+        stale = [page for page in pages if not stamps.is_current(page.path, page.stamp)]
+        table, text = folder / "grades.csv", grades(assignment, standings).encode(errors="replace")
+        changed = not table.exists() or table.read_bytes() != text
         if changed or stale:
-            for upload in "upload.csv", "feedback.zip":  # made from older marks, and must not be sent
-                (folder / upload).unlink(missing_ok=True)
+            for file in FOR_THE_LMS:  # made from older marks, and must not be sent
+                (folder / file).unlink(missing_ok=True)
         if changed:
-            _write(folder / "grades.csv", table)
-        _write_pages(book, assignment, stale, jobs or cores())
+            replace_file(table, text)
+        drawing.draw_all(book, assignment, stale, jobs or cores())
         if report:
-            changes = book.db.execute("SELECT max(id) FROM history WHERE assignment = ?", (name,)).fetchone()
-            seal = _seal((seals, changes, gradebook.warnings(book, name, standings)))
-            if not _is_sealed(folder / "report.html", seal):
-                from autograder.reports.report import render
-
-                _write(folder / "report.html", render(book, assignment, standings) + seal)
+            _write_report(book, assignment, standings, pages)
     return standings
 
 
 def publish_student(book: Gradebook, name: str, student: str) -> Path:
     """Bring one student's feedback page up to date, and give its path."""
-    with _folder(book, name) as folder:
+    with _folder(book, name):
         assignment, standing = book.assignment(name), gradebook.standing(book, name, student)
         if not standing.page:
             raise UserError(f"{student} has handed nothing in for {name}, so there is no feedback.")
-        path = folder / "feedback" / standing.page
-        [seal] = _seals(book, assignment, [standing])
-        if not _is_sealed(path, seal):
-            _write_pages(book, assignment, [(standing, seal)], jobs=1)
-    return path
+        [page] = _pages(book, assignment, [standing])
+        if not stamps.is_current(page.path, page.stamp):
+            drawing.draw_all(book, assignment, [page], jobs=1)
+    return page.path
 
 
 def read_page(book: Gradebook, name: str, page: str) -> bytes:
-    """A published feedback page without its seal, which moves on regrades that change nothing visible."""
-    return (book.out / name / "feedback" / page).read_bytes().rpartition(b"\n<!-- ")[0]
+    """A published feedback page without its stamp, which moves on regrades that change nothing visible."""
+    return stamps.without((book.out / name / "feedback" / page).read_bytes())
 
 
-def grades(assignment: Assignment, standings: Sequence[Standing]) -> str:
+def grades(assignment: Outline, standings: Sequence[Standing]) -> str:
     """The text of grades.csv. Where there is a deadline, the last columns account for the penalty."""
-    late = ["days_late", "late_penalty"] if any(standing.due for standing in standings) else []
+    has_deadline = any(standing.due for standing in standings)
+    header = [
+        "student",
+        "status",
+        "score",
+        "max_score",
+        *(tables.inert(each.id) for each in assignment.questions),
+    ]
+    if has_deadline:
+        header += ["days_late", "late_penalty"]
     text = io.StringIO()
     writer = csv.writer(text)
-    questions = [tables.inert(question.id) for question in assignment.questions]
-    writer.writerow(["student", "status", "score", "max_score", *questions, *late])
-    for s in standings:
-        scored = s.score is not None
-        numbers = [s.score, s.max_score, *(q.score if scored else None for q in s.questions)]
-        if late:
-            numbers += [s.days_late if s.submitted_at else None, s.penalty if scored else None]
-        writer.writerow([tables.inert(s.student), s.status, *map(number, numbers)])
+    writer.writerow(header)
+    for standing in standings:
+        scored = standing.score is not None
+        numbers = [standing.score, standing.max_score]
+        numbers += [question.score if scored else None for question in standing.questions]
+        if has_deadline:
+            numbers.append(standing.days_late if standing.submitted_at else None)
+            numbers.append(standing.penalty if scored else None)
+        writer.writerow([tables.inert(standing.student), standing.status, *map(number, numbers)])
     return text.getvalue()
 
 
 @contextmanager
 def _folder(book: Gradebook, name: str) -> Iterator[Path]:
     """The assignment's folder, held by one publisher at a time so that older marks never replace newer."""
-    folder = book.out / book.choose(name)
+    folder = book.out / book.which(name)
+    gradebook.read_rules(book, name)
     try:
         (folder / "feedback").mkdir(parents=True, exist_ok=True)
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX)
+        with locked(book.publishing_file(name)):
             yield folder
-        finally:
-            os.close(handle)
     except OSError as error:
         raise UserError(
             f"Cannot write to {folder}: {error.strerror}. The marks are safe in {book.path}: "
@@ -110,86 +99,38 @@ def _folder(book: Gradebook, name: str) -> Iterator[Path]:
         ) from None
 
 
-def _holds(path: Path, text: str) -> bool:
-    return path.exists() and path.read_bytes() == text.encode()
-
-
-def _write(path: Path, text: str) -> None:
-    replace_file(path, text.encode(errors="replace"))
-
-
-# A page ends with a digest of all that went into it, so it can be told current without being drawn.
-
-
-def _seal(inputs: object) -> str:
-    return f"\n<!-- {digest((_look(), inputs))} -->\n"
-
-
-def _seals(book: Gradebook, assignment: Assignment, standings: Sequence[Standing]) -> list[str]:
+def _pages(book: Gradebook, assignment: Outline, standings: Sequence[Standing]) -> list[drawing.Page]:
+    """The feedback pages that there should be, each stamped with all that goes into it."""
+    folder = book.out / assignment.name / "feedback"
     common = digest((assignment.title, assignment.questions, assignment.handouts))
-    query = "SELECT digest, result FROM attempts WHERE id = ?"
-    return [_seal((common, s, book.db.execute(query, (s.attempt,)).fetchone())) for s in standings]
+    pages = []
+    with book.transaction(read_only=True):
+        for standing in standings:
+            if standing.page:
+                work = book.row("SELECT work, result FROM attempts WHERE id = ?", standing.attempt)
+                pages.append(
+                    drawing.Page(folder / standing.page, stamps.of((common, standing, work)), standing)
+                )
+    return pages
 
 
-def _is_sealed(path: Path, seal: str) -> bool:
-    try:
-        with open(path, "rb", buffering=0) as file:
-            file.seek(-len(seal), os.SEEK_END)
-            return file.read() == seal.encode()
-    except OSError:  # absent, or cut short
-        return False
+def _remove_other_pages(folder: Path, pages: Sequence[drawing.Page]) -> None:
+    wanted = {page.path.name for page in pages}
+    for path in folder.iterdir():
+        if path.suffix in (".html", ".part") and path.name not in wanted:
+            path.unlink()
 
 
-@cache
-def _look() -> str:
-    """A digest of the code and templates that draw the pages."""
-    files = sorted(Path(__file__).parent.rglob("*"))
-    return digest([path.read_bytes() for path in files if path.is_file() and "__pycache__" not in path.parts])
-
-
-def _write_pages(
-    book: Gradebook, assignment: Assignment, pages: list[tuple[Standing, str]], jobs: int
+def _write_report(
+    book: Gradebook, assignment: Outline, standings: Sequence[Standing], pages: Sequence[drawing.Page]
 ) -> None:
-    def load(standing: Standing, seal: str) -> _Page:
-        path, attempt = book.out / assignment.name / "feedback" / standing.page, standing.attempt
-        submission, result = (book.submission(attempt), book.result(attempt)) if attempt else (None, None)
-        return path, seal, standing, submission, result
+    name = assignment.name
+    last_change = book.value("SELECT max(id) FROM history WHERE assignment = ?", name)
+    without_a_page = [standing for standing in standings if not standing.page]
+    warnings = gradebook.warnings(book, name, standings)
+    stamp = stamps.of(([page.stamp for page in pages], without_a_page, last_change, warnings))
+    path = book.out / name / "report.html"
+    if not stamps.is_current(path, stamp):
+        from autograder.reports.report import render  # slow to import
 
-    loaded = itertools.starmap(load, pages)
-    processes = min(jobs, len(pages) // PAGES_PER_PROCESS)
-    if processes < 2 or threading.active_count() > 1:  # a fork could inherit another thread's held lock
-        _draw(assignment, loaded)
-        return
-    import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor
-
-    _draw(assignment, [next(loaded)])  # so that every fork starts with the templates loaded
-    # Only this process reads the gradebook: an SQLite connection must not cross a fork.
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _follow_parent) as pool:
-        running: deque[Future[None]] = deque()
-        while batch := list(itertools.islice(loaded, PAGES_PER_BATCH)):
-            running.append(pool.submit(_draw, assignment, batch))
-            if len(running) > 2 * processes:
-                running.popleft().result()
-        for future in running:
-            future.result()
-
-
-def _draw(assignment: Assignment, pages: Iterable[_Page]) -> None:
-    for path, seal, standing, submission, result in pages:
-        from autograder.reports.feedback import render  # slow to import, and often there is nothing to draw
-
-        _write(path, render(assignment, standing, submission, result) + seal)
-
-
-def _follow_parent() -> None:
-    """End with the parent, even a killed one. A fork left behind would hold the folder's lock for ever."""
-    import multiprocessing
-
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
+        stamps.write(path, render(book, assignment, standings), stamp)

@@ -4,6 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from autograder import gradebook
 from autograder.gradebook import Gradebook, QuestionStanding, Standing
@@ -59,7 +60,7 @@ def render(book: Gradebook, assignment: Outline, standings: Sequence[Standing]) 
         odd=_odd_cases(book, standings),
         warnings=gradebook.warnings(book, assignment.name, standings),
         regrades=list(reversed(regrades)),
-        look_alikes=look_alikes.find(assignment, standings, book.submission),
+        look_alikes=look_alikes.find(assignment, standings, partial(gradebook.submission_of, book)),
         listed=LISTED,
     )
 
@@ -114,7 +115,7 @@ def _details(book: Gradebook, standing: Standing) -> list[Detail]:
     """What went wrong in a submission, in the words kept from its student."""
     if standing.attempt is None:
         return []
-    result = book.result(standing.attempt)
+    result = gradebook.result_of(book, standing.attempt)
     if result is None:
         return []
     details = []

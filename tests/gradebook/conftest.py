@@ -1,5 +1,6 @@
 import pytest
 
+from autograder import gradebook
 from autograder.gradebook import Gradebook
 from tests.gradebook.samples import HOMEWORK
 
@@ -7,5 +8,5 @@ from tests.gradebook.samples import HOMEWORK
 @pytest.fixture
 def book(tmp_path):
     with Gradebook(tmp_path / "results") as book:
-        book.register(HOMEWORK)
+        gradebook.register(book, HOMEWORK)
         yield book

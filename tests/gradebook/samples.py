@@ -9,9 +9,11 @@ from autograder.model import (
     Cell,
     CheckResult,
     Notebook,
+    Outline,
     Question,
     QuestionResult,
     Result,
+    Roster,
     RubricItem,
     Submission,
 )
@@ -27,6 +29,8 @@ HOMEWORK = Assignment(
     version="v1",
     source=Path("solutions/hw"),
 )
+
+OUTLINE = Outline(name="hw", title="Homework", questions=QUESTIONS, handouts=(), version="v1")
 
 
 def submission(student, source="x = 1", at=None, **fields):
@@ -45,12 +49,17 @@ def result(code=6, answer="", **fields):
 
 
 def grade(book, student, code=6, answer="", version="v1", **fields):
-    attempt = book.hand_in(submission(student, f"# {code} {answer}", **fields))
-    book.record(attempt, version, result(code, answer))
+    attempt = gradebook.hand_in(book, submission(student, f"# {code} {answer}", **fields))
+    gradebook.record(book, attempt, version, result(code, answer))
     return attempt
 
 
+def enrol(book, people, name="hw"):
+    gradebook.take_roster(book, name, Roster(people))
+
+
 def marks(book):
+    gradebook.read_rules(book, "hw")
     return {s.student: (s.status, s.score) for s in gradebook.standings(book, "hw")}
 
 

@@ -7,14 +7,14 @@ from autograder import gradebook
 from autograder.errors import UserError
 from autograder.gradebook import TOTAL, Conflict, Gradebook, set_mark
 from autograder.model import Note, Person, Question, Submission
-from tests.gradebook.samples import HOMEWORK, RUBRIC, grade, marks
+from tests.gradebook.samples import HOMEWORK, RUBRIC, enrol, grade, marks
 
 
 def test_a_hand_mark_survives_regrades_and_new_code_but_not_a_new_answer(book):
     grade(book, "s1", 6, "Because\nof the leak")
     set_mark(book, "hw", "s1", "why", who="ta", rubric=RUBRIC[:1], comment="Half")
     assert marks(book) == {"s1": ("graded", 7.5)}
-    book.register(replace(HOMEWORK, version="v2"))
+    gradebook.register(book, replace(HOMEWORK, version="v2"))
     grade(book, "s1", 2, "Because \r\nof the leak\n", version="v2")
     assert marks(book) == {"s1": ("graded", 3.5)}
 
@@ -46,8 +46,8 @@ def test_an_override_is_kept_for_a_new_attempt_but_asks_for_a_look(book, questio
 
 
 def test_a_total_can_be_given_where_there_is_nothing_to_grade(book):
-    book.set_roster("hw", [Person("absent"), Person("pdf")])
-    book.hand_in(Submission("pdf", "hw", unreadable="It is a PDF."))
+    enrol(book, [Person("absent"), Person("pdf")])
+    gradebook.hand_in(book, Submission("pdf", "hw", unreadable="It is a PDF."))
     set_mark(book, "hw", "absent", TOTAL, who="ta", points=0)
     set_mark(book, "hw", "pdf", TOTAL, who="ta", points=8)
     assert marks(book) == {"absent": ("graded", 0), "pdf": ("graded", 8)}
@@ -56,7 +56,9 @@ def test_a_total_can_be_given_where_there_is_nothing_to_grade(book):
 def test_a_mark_given_out_of_other_points_asks_for_a_look(book):
     grade(book, "s1", 6, "Because")
     set_mark(book, "hw", "s1", "why", who="ta", points=4)
-    book.register(replace(HOMEWORK, questions=(Question("code", 6), Question("why", 2, written=True))))
+    gradebook.register(
+        book, replace(HOMEWORK, questions=(Question("code", 6), Question("why", 2, written=True)))
+    )
     assert gradebook.standing(book, "hw", "s1").reasons == (
         "The mark for why was given out of 4, not today's 2.",
     )
@@ -96,7 +98,7 @@ def test_a_mark_never_lands_on_an_attempt_that_the_marker_has_not_seen(book):
 def test_an_accepted_review_comes_back_only_with_a_new_attempt(book):
     notes = (Note("Two copies", review=True),)
     grade(book, "s1", 6, notes=notes)
-    gradebook.clear_review(book, "hw", "s1", who="ta")
+    gradebook.accept(book, "hw", "s1", who="ta")
     grade(book, "s1", 6, notes=notes)
     assert marks(book) == {"s1": ("graded", 6)}
     grade(book, "s1", 5, notes=notes)

@@ -38,7 +38,8 @@ def stored(out):
     with Gradebook(out) as book:
         assert book.db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         standings = gradebook.standings(book, "tiny") if book.assignments() else []
-    return {s.student: s.autograded for s in standings if s.autograded is not None}
+    scored = [s for s in standings if s.score is not None]
+    return {s.student: sum(q.score for q in s.questions if not q.written) for s in scored}
 
 
 def assert_finished(out, by_hand):

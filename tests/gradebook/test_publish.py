@@ -7,7 +7,7 @@ from autograder import gradebook
 from autograder.errors import UserError
 from autograder.model import Person, Submission
 from autograder.reports import publish
-from tests.gradebook.samples import declare, grade
+from tests.gradebook.samples import declare, enrol, grade
 
 
 def files(book):
@@ -16,10 +16,10 @@ def files(book):
 
 
 def test_grades_csv(book):
-    book.set_roster("hw", [Person("absent")])
+    enrol(book, [Person("absent")])
     grade(book, "done", 0.1 + 0.2)
     grade(book, "waits", 6, "Because", at="2026-03-03 10:00")
-    book.hand_in(Submission("pdf", "hw", unreadable="It is a PDF."))
+    gradebook.hand_in(book, Submission("pdf", "hw", unreadable="It is a PDF."))
     publish.publish(book, "hw")
     assert (book.out / "hw" / "grades.csv").read_text().splitlines() == [
         "student,status,score,max_score,code,why",
@@ -83,7 +83,7 @@ def test_only_what_changed_is_written_and_nothing_stale_is_left(book):
 
 
 def test_one_page_can_be_published_alone(book):
-    book.set_roster("hw", [Person("absent")])
+    enrol(book, [Person("absent")])
     grade(book, "s1")
     grade(book, "s2")
     assert publish.publish_student(book, "hw", "s2") == book.out / "hw" / "feedback" / "s2.html"

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from autograder import gradebook
 from autograder.errors import UserError
-from autograder.gradebook import TOTAL, Gradebook, rule_files
+from autograder.gradebook import TOTAL, Gradebook, deadline_file
 from autograder.model import LmsDetails, Person, Submission
-from tests.gradebook.samples import HOMEWORK, declare, grade, marks
+from tests.gradebook.samples import HOMEWORK, declare, enrol, grade, marks
 
 DEADLINE = 'timezone = "Europe/Paris"\npercent_per_day = 10\n[hw]\ndue = "2026-03-02 23:59"\n'
 
@@ -31,6 +31,7 @@ DEADLINE = 'timezone = "Europe/Paris"\npercent_per_day = 10\n[hw]\ndue = "2026-0
 def test_penalties(book, extra, at, score):
     declare(book, deadlines=DEADLINE + extra)
     grade(book, "s1", at=at)
+    gradebook.read_rules(book, "hw")
     standing = gradebook.standing(book, "hw", "s1")
     assert (standing.raw_score, standing.score, standing.penalty) == (6, score, 6 - score)
 
@@ -53,7 +54,7 @@ def test_the_penalty_goes_when_the_deadline_moves_and_nothing_is_regraded(book):
     assert marks(book) == {"s1": ("graded", 4)}
     (folder / "deadlines.toml").write_text(DEADLINE.replace("03-02", "03-04"))
     assert marks(book) == {"s1": ("graded", 6)}
-    assert book.ungraded(HOMEWORK) == []
+    assert gradebook.ungraded(book, "hw") == []
     assert "due 2026-03-04 23:59" in book.history("hw")[-1].text
 
 
@@ -81,7 +82,7 @@ def test_an_overridden_total_is_final(book):
     ],
 )
 def test_extension_lists_as_spreadsheets_save_them(book, extensions):
-    book.set_roster("hw", [Person("zoé", aliases=("one@example.edu",)), Person("other")])
+    enrol(book, [Person("zoé", aliases=("one@example.edu",)), Person("other")])
     declare(book, deadlines=DEADLINE, extensions=extensions)
     grade(book, "zoé", at="2026-03-04 12:00")
     grade(book, "other", at="2026-03-04 12:00")
@@ -160,7 +161,7 @@ def test_any_values_give_marks_or_a_message(book):
     values = st.sampled_from(odd) | st.text('0123456789-:./, Td"', max_size=12)
 
     @settings(max_examples=60, derandomize=True, database=None, deadline=None)
-    @given(st.sampled_from([*rule_files.MOST, "timezone", "due", "days", "extension", "until"]), values)
+    @given(st.sampled_from([*deadline_file.MOST, "timezone", "due", "days", "extension", "until"]), values)
     def check(key, value):
         settings = {"due": "2026-03-02"} | ({} if key in ("days", "extension", "until") else {key: value})
         deadlines = "[hw]\n" + "".join(f"{key} = {value}\n" for key, value in settings.items())
@@ -175,7 +176,7 @@ def test_any_values_give_marks_or_a_message(book):
 
 def test_the_class_folder_is_followed_when_moved_and_remembered_when_gone(tmp_path):
     with Gradebook(tmp_path / "a" / "results") as book:
-        book.register(HOMEWORK)
+        gradebook.register(book, HOMEWORK)
         declare(book, deadlines=DEADLINE)
         grade(book, "s1", at="2026-03-04 12:00")
     moved = (tmp_path / "a").rename(tmp_path / "b")
@@ -190,6 +191,7 @@ def test_a_team_shares_one_mark_one_extension_and_one_turn_with_the_marker(book)
     teams = "student,team\ns1,red\ns2,red\ns3,red\n"
     declare(book, deadlines=DEADLINE, teams=teams, extensions="student,days\ns3,1")
     grade(book, "s1", 2, "Because", at="2026-03-01 12:00")
+    gradebook.read_rules(book, "hw")
     gradebook.set_mark(book, "hw", "s3", "why", who="ta", points=3)
     grade(book, "s2", 6, "Because", at="2026-03-04 12:00")
     grade(book, "solo", 1, at="2026-03-01 12:00")
@@ -210,12 +212,12 @@ def test_a_team_whose_last_word_is_unclear_is_for_review(book):
     grade(book, "a1", 5)
     grade(book, "a2", 3)
     grade(book, "b1", 4)
-    book.hand_in(Submission("b2", "hw", unreadable="It is a PDF."))
+    gradebook.hand_in(book, Submission("b2", "hw", unreadable="It is a PDF."))
     assert list(marks(book).values()) == [("review", 3)] * 2 + [("review", 4)] * 2
 
 
 def test_teams_on_a_class_list_share_a_mark_unless_they_worked_apart(book):
-    book.set_roster("hw", [Person(id, team=id[0]) for id in ("a1", "a2", "b1", "b2")])
+    enrol(book, [Person(id, team=id[0]) for id in ("a1", "a2", "b1", "b2")])
     for student, score in ("a1", 5), ("b1", 4), ("b2", 3):
         grade(book, student, score, at="2026-03-01 12:00")
     assert [score for _, score in marks(book).values()] == [5, 5, 4, 3]

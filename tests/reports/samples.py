@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from autograder import gradebook
 from autograder.gradebook import Gradebook
 from autograder.model import (
     Assignment,
@@ -76,9 +77,9 @@ SCRIPTED = "<img src=x onerror=alert(1)>"  # a student's id, taken from a file's
 
 def hand_in(book, student, answer="It is noise.", *, mean=RIGHT, cells=(), runs=(), error="", **fields):
     notebook = Notebook(fields.setdefault("origin", f"{student}.ipynb"), (*HANDOUT.cells, *cells))
-    attempt = book.hand_in(Submission(student, "lab", (notebook,), **fields))
+    attempt = gradebook.hand_in(book, Submission(student, "lab", (notebook,), **fields))
     why = QuestionResult("why", "written", None, answer=answer) if answer else replace(BLANK, id="why")
-    book.record(attempt, "1", Result((mean, BLANK, why), tuple(runs), error=error))
+    gradebook.record(book, attempt, "1", Result((mean, BLANK, why), tuple(runs), error=error))
 
 
 def hand_in_scripts(book):
@@ -98,7 +99,7 @@ def hand_in_scripts(book):
 
 def graded_class(out):
     with Gradebook(out) as book:
-        book.register(LAB)
+        gradebook.register(book, LAB)
         hand_in(book, "sample-1", "The first answer, with $x^2$.")
         hand_in(book, "sample-2", "The second answer.", mean=WRONG)
         hand_in(

@@ -13,7 +13,7 @@ from tests.reports.samples import LAB, PIXEL, RUBRIC, WRONG, hand_in
 @pytest.fixture
 def book(tmp_path):
     with Gradebook(tmp_path / "out") as book:
-        book.register(LAB)
+        gradebook.register(book, LAB)
         yield book
 
 
@@ -52,7 +52,7 @@ def test_a_fault_of_ours_shows_neither_its_text_nor_a_mark(book):
 
 
 def test_an_unreadable_file_gets_its_cause_and_no_mark(book):
-    book.hand_in(Submission("s1", "lab", unreadable="It is a PDF."))
+    gradebook.hand_in(book, Submission("s1", "lab", unreadable="It is a PDF."))
     assert "It is a PDF." in page(book) and " / 7" not in page(book)
 
 

@@ -24,13 +24,13 @@ def words(html):
 
 def test_describes_the_class(tmp_path):
     with Gradebook(tmp_path) as book:
-        book.register(LAB)
+        gradebook.register(book, LAB)
         hand_in(book, "s1", cells=[Cell("code", program(1))])
         hand_in(book, "s2", cells=[Cell("code", disguise(program(1)))])
         hand_in(book, "s3", mean=WRONG, cells=[Cell("code", program(3))])
         hand_in(book, "s4", mean=WRONG)
         hand_in(book, "s5", error="A check divided by zero.")
-        book.hand_in(Submission("s6", "lab", unreadable="It is a PDF."))
+        gradebook.hand_in(book, Submission("s6", "lab", unreadable="It is a PDF."))
         report = sections(book)
         assert [s.status for s in gradebook.standings(book, "lab")[:2]] == ["pending"] * 2
     assert "Mean 1.2 / 7" in words(report["top"]), "students with no score are not counted as 0"
@@ -44,7 +44,7 @@ def test_describes_the_class(tmp_path):
 
 def test_scores_are_shown_on_the_scale_of_the_total(tmp_path):
     with Gradebook(tmp_path) as book:
-        book.register(replace(LAB, scale=Scale(out_of=70)))
+        gradebook.register(book, replace(LAB, scale=Scale(out_of=70)))
         hand_in(book, "s1")
         report = sections(book)
     assert "Mean 20 / 70" in words(report["top"])
@@ -54,7 +54,7 @@ def test_scores_are_shown_on_the_scale_of_the_total(tmp_path):
 def test_a_team_does_not_look_like_itself(tmp_path):
     (tmp_path / "teams.csv").write_text("student,team\ns1,red\ns2,red\n")
     with Gradebook(tmp_path / "out") as book:
-        book.register(LAB)
+        gradebook.register(book, LAB)
         gradebook.use_class_folder(book, tmp_path)
         for student in "s1", "s2":
             hand_in(book, student, cells=[Cell("code", program(1))])
@@ -63,5 +63,5 @@ def test_a_team_does_not_look_like_itself(tmp_path):
 
 def test_a_class_with_no_scores_has_a_report(tmp_path):
     with Gradebook(tmp_path) as book:
-        book.register(LAB)
+        gradebook.register(book, LAB)
         assert "Mean – / 7" in words(sections(book)["top"])

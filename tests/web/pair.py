@@ -162,7 +162,9 @@ class Platform:
         hint, user = json.loads(request.args["lti_message_hint"]), request.args["login_hint"]
         launch = Launch(Incoming(request), self.configs[hint["client"]])
         launch.set_user_data(user, hint["roles"], full_name=hint.get("name", "Sample Student"))
-        launch.set_launch_context_claim("course-1", context_title="Sample course")
+        launch.set_launch_context_claim(
+            hint.get("course", hint["link"] or "any"), context_title="Sample course"
+        )
         if hint["link"] is None:
             launch.set_dl(f"{self.url}/linked", extra_data={"slot": 4})
         else:

@@ -42,7 +42,7 @@ def lms(pair):
 
 @pytest.fixture
 def link(request):
-    """Each test has its own link, and so its own gradebook and column."""
+    """Each test has its own link, in a course of its own, and so its own gradebook and column."""
     return "".join(filter(str.isalnum, request.node.name))
 
 
@@ -52,7 +52,7 @@ def scores(lms, link, user, count, client=CLIENTS[0]):
 
 
 def results(tool, browser):
-    return tool.folder / "results/lti" / browser.home.split("/")[-2]
+    return tool.folder / "results/lti" / browser.home.split("/")[-2].partition(".")[0]
 
 
 def staff_sees(lms, link, text):
@@ -181,7 +181,7 @@ def test_uploads_side_by_side_cannot_pass_the_limit(pair, link):
         pages = list(pool.map(lambda n: tabs[n].upload(notebook(*RIGHT, f"tab = {n}")).text, range(5)))
     assert sum("Not accepted" in page for page in pages) == 3
     with gradebook.Gradebook(results(tool, tabs[0])) as book:
-        assert len(book.attempts("tiny", "one")) == 2
+        assert len(gradebook.entry_under(book, "tiny", "one").attempts) == 2
 
 
 def test_the_same_ids_at_two_schools_are_two_students(lms, link):

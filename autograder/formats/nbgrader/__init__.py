@@ -1,16 +1,11 @@
 """An nbgrader course, read and written by nbgrader's own code in a process apart."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograder.course import Material
 from autograder.errors import UserError
 from autograder.formats import tools
 from autograder.model import Assignment
-
-if TYPE_CHECKING:
-    from autograder.gradebook import Standing
 
 
 def load(course: Path, name: str | None = None, python: str = "") -> list[Assignment]:
@@ -34,13 +29,3 @@ def _write(material: Material) -> dict[str, bytes]:
     from autograder.formats.nbgrader import exporter
 
     return exporter.files(material)
-
-
-def write_back(course: Path, assignment: Assignment, standings: "Sequence[Standing]") -> str:
-    return tools.call("nbgrader", _store, course.resolve(), assignment, standings)
-
-
-def _store(course: Path, assignment: Assignment, standings: "Sequence[Standing]") -> str:
-    from autograder.lms.nbgrader import store
-
-    return store(course, assignment, standings)

@@ -55,13 +55,14 @@ def _grade(assignment: Assignment, submission: Submission) -> tuple[Standing, Re
     # Root can always run the code as another user, whom file modes keep out.
     options = loop.Options(jobs=1, allow_unconfined=os.geteuid() == 0)
     with tempfile.TemporaryDirectory() as out, gradebook.Gradebook(Path(out)) as book:
-        book.register(assignment)
-        attempt = book.hand_in(submission)
-        loop.Grader(options).grade(book, assignment, book.ungraded(assignment), lambda *_: None)
+        [assignment] = gradebook.receive(book, [assignment], [submission])
+        attempts = gradebook.ungraded(book, assignment.name)
+        loop.Grader(options).grade(book, assignment, attempts, lambda *_: None)
         standing = gradebook.standing(book, assignment.name, STUDENT)
         if standing.status == "error":
             raise UserError(" ".join(standing.reasons))
-        return standing, book.result(attempt) or Result()
+        result = gradebook.result_of(book, attempts[0]) if attempts else None
+        return standing, result or Result()
 
 
 def _results(standing: Standing, result: Result) -> dict[str, object]:

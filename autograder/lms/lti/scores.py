@@ -1,36 +1,22 @@
 """Marks back to the LMS. A mark is unsent while it differs from the record of what was sent."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Literal
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import msgspec
 
 from autograder.errors import UserError
 from autograder.gradebook import Gradebook, Standing, number
-from autograder.lms import http
+from autograder.lms import http, rule
+from autograder.lms.ledger import Ledger, Offer, Sent
 from autograder.lms.lti.connector import Connector
 from autograder.lms.lti.links import READ, Link
 
 EDITED = "Edited in the LMS, so left alone"
-
-
-@dataclass(frozen=True)
-class Score:
-    given: float
-    maximum: float
-    final: bool
-    attempt: int | None
-
-
-@dataclass(frozen=True)
-class Sent:
-    score: Score | None = None  # the last that arrived
-    ours: tuple[float, ...] = ()  # shares of the maximum that the LMS may show; any other is a person's edit
-    at: float = 0
-    final: bool = False  # a final score may be there, which a provisional one would wipe
-    trouble: str = ""
+_ROUNDING = 1e-3  # of the maximum: an LMS rounds what it rescales
 
 
 class LmsResult(msgspec.Struct, frozen=True, rename="camel"):
@@ -41,64 +27,69 @@ class LmsResult(msgspec.Struct, frozen=True, rename="camel"):
     result_maximum: float | None = None
 
 
-def record(book: Gradebook, link: Link, student: str) -> Sent:
-    return book.get(link.assignment, f"score {student}", Sent, Sent())
+def ledger_of(book: Gradebook, link: Link) -> Ledger:
+    return Ledger(book, link.assignment, "lti")
 
 
-def due(link: Link, standing: Standing, sent: Sent) -> Score | None:
+def due(link: Link, standing: Standing, sent: Sent) -> Offer | None:
     """The score that the LMS should be sent now, if any."""
-    # Canvas applies its own late policy to whatever it is sent.
-    given = standing.raw_score if link.canvas else standing.score
-    if given is None or not standing.max_score or not link.takes_marks:
+    offer = rule.offer(standing, _terms(link))
+    if isinstance(offer, rule.Held) or not offer.maximum or not link.takes_marks or offer == sent.offer:
         return None
-    score = Score(given, standing.max_score, standing.status == "graded", standing.attempt)
-    return None if score == sent.score or (sent.final and not score.final) else score
+    if sent.final and not offer.final:
+        return None
+    return offer
 
 
-def deliver(book: Gradebook, link: Link, lms: Connector, standing: Standing, overwrite: bool = False) -> None:
+def deliver(ledger: Ledger, link: Link, lms: Connector, standing: Standing, overwrite: bool = False) -> None:
     """Send one student's score if it is due, and read it back."""
-    student = standing.student
-    sent = record(book, link, student)
-    score = due(link, standing, sent)
-    if score is None or (sent.trouble == EDITED and not overwrite):
+    user = standing.student
+    sent = ledger.read(user)
+    offer = due(link, standing, sent)
+    if offer is None or (sent.trouble == EDITED and not overwrite):
         return
     try:
-        before = _shown(link, lms, student)
-        share = score.given / score.maximum
-        if before is not None and not overwrite and not any(_same(before, x) for x in (share, *sent.ours)):
-            sent = replace(sent, trouble=EDITED)
+        share, shown = offer.mark / offer.maximum, _shown(link, lms, user)
+        if rule.is_edit(shown, share, sent, _terms(link)) and not overwrite:
+            ledger.write(user, replace(sent, trouble=EDITED))
             return
         # Moodle refuses a score unless it is later than the last in whole seconds.
         time.sleep(min(1, max(0, sent.at + 1 - time.time())))
-        ours = (share,) if before is None else (share, before)
-        sent = replace(sent, ours=ours, at=time.time(), final=score.final, trouble="")
-        book.put(link.assignment, f"score {student}", sent)  # first, in case the answer never comes
+        sent = replace(sent, ours=(share, shown), at=time.time(), final=offer.final, trouble="")
+        ledger.write(user, sent)  # first, in case the answer never comes
         media = {"Content-Type": "application/vnd.ims.lis.v1.score+json"}
-        lms.call(link, "POST", _service(link, "scores"), media, _message(link, standing, score, sent))
-        after = _shown(link, lms, student)
-        if READ in link.scopes and score.final and after is None:
-            raise http.Refused("The LMS took the score, but does not show it.")
-        differs = after is not None and not _same(after, share)
-        trouble = (
-            f"The LMS shows {number(round(after * score.maximum, 2))}"
-            if after is not None and differs
-            else ""
-        )
-        sent = Sent(score, () if after is None else (after,), time.time(), score.final, trouble)
+        lms.call(link, "POST", _service(link, "scores"), media, _message(link, standing, offer, sent))
+        ledger.write(user, _read_back(link, lms, user, offer))
     except UserError as error:
-        sent = replace(sent, trouble=f"Will be tried again: {error}")
+        ledger.write(user, replace(sent, trouble=f"Will be tried again: {error}"))
         raise
-    finally:
-        book.put(link.assignment, f"score {student}", sent)
 
 
-def _message(link: Link, standing: Standing, score: Score, sent: Sent) -> dict[str, object]:
+def _terms(link: Link) -> rule.Terms:
+    """The LMS scales a score itself, and reports it as a share of the maximum."""
+    deducts: Literal["yes", "no"] = "yes" if link.canvas else "no"  # Canvas applies its late policy to all
+    return rule.Terms(
+        decimals=4, deducts=deducts, provisional=True, shows_clearing=False, tolerance=_ROUNDING
+    )
+
+
+def _read_back(link: Link, lms: Connector, user: str, offer: Offer) -> Sent:
+    shown = _shown(link, lms, user)
+    if shown is None and READ in link.scopes and offer.final:
+        raise http.Refused("The LMS took the score, but does not show it.")
+    trouble = ""
+    if shown is not None and abs(shown - offer.mark / offer.maximum) > _ROUNDING:
+        trouble = f"The LMS shows {number(round(shown * offer.maximum, 2))}"
+    return Sent(offer, ours=(shown,), at=time.time(), final=offer.final, trouble=trouble)
+
+
+def _message(link: Link, standing: Standing, offer: Offer, sent: Sent) -> dict[str, object]:
     message: dict[str, object] = {
         "userId": standing.student,
-        "scoreGiven": score.given,
-        "scoreMaximum": score.maximum,
+        "scoreGiven": offer.mark,
+        "scoreMaximum": offer.maximum,
         "activityProgress": "Completed",
-        "gradingProgress": "FullyGraded" if score.final else "PendingManual",
+        "gradingProgress": "FullyGraded" if offer.final else "PendingManual",
         "timestamp": datetime.fromtimestamp(sent.at, UTC).isoformat(timespec="milliseconds"),
     }
     # Without these, a regrade would be dated today and look like a late hand-in.
@@ -107,7 +98,7 @@ def _message(link: Link, standing: Standing, score: Score, sent: Sent) -> dict[s
         submitted_at = standing.submitted_at.isoformat(timespec="milliseconds")
         message["submission"] = {"submittedAt": submitted_at}
     if link.canvas:
-        new = sent.score is None or sent.score.attempt != score.attempt
+        new = sent.offer is None or sent.offer.attempt != offer.attempt
         extension = {"new_submission": new, "submitted_at": submitted_at}
         message["https://canvas.instructure.com/lti/submission"] = extension
     return message
@@ -131,7 +122,3 @@ def _service(link: Link, name: str, **query: str) -> str:
     parts = urlsplit(link.line_item)
     path = f"{parts.path.rstrip('/')}/{name}"
     return parts._replace(path=path, query=urlencode([*parse_qsl(parts.query), *query.items()])).geturl()
-
-
-def _same(a: float, b: float) -> bool:
-    return abs(a - b) < 1e-3  # an LMS rounds what it rescales

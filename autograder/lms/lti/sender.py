@@ -5,7 +5,7 @@ import time
 from pylti1p3.tool_config import ToolConfDict
 
 from autograder.errors import UserError
-from autograder.gradebook import Gradebook, standings
+from autograder.gradebook import Gradebook, read_rules, standings
 from autograder.lms.http import Refused
 from autograder.lms.lti import scores
 from autograder.lms.lti.connector import Connector
@@ -29,6 +29,7 @@ class Sender:
     def send(self, book: Gradebook, link: Link) -> None:
         """Go through the class. A refusal skips one student, but an LMS that is down ends the round."""
         connector = self._connector(link)
+        read_rules(book, link.assignment)
         for standing in standings(book, link.assignment):
             whose = link.key, standing.student
             if time.monotonic() < self._retry_at.get(whose, 0):
@@ -37,7 +38,7 @@ class Sender:
             if overwrite:
                 self._may_overwrite.remove(whose)
             try:
-                scores.deliver(book, link, connector, standing, overwrite=overwrite)
+                scores.deliver(scores.ledger_of(book, link), link, connector, standing, overwrite=overwrite)
             except UserError as error:
                 self._retry_at[whose] = time.monotonic() + RETRY_SECONDS
                 if not isinstance(error, Refused):

@@ -1,13 +1,15 @@
 """Recognises the sheets of Canvas, Moodle, Blackboard and Brightspace, and a plain class list."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.files import tables
 from autograder.files.tables import Row, Table
-from autograder.model import Person
+from autograder.model import Person, Roster
 
 _IDS = (  # in order of preference
     *("ID", "Student ID", "Username", "Student number", "Student no", "SID", "User ID", "NetID", "Login"),
@@ -20,7 +22,9 @@ _FIRST, _LAST = ("First name", "Given name", "Vorname"), ("Last name", "Surname"
 _MOODLE_GRADE = ("Grade", "Bewertung", "Note", "Calificación")
 _MOODLE_GROUP = ("Group", "Gruppe", "Groupe", "Grupo")
 _CANVAS_IDS = ("ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account", "Section")
-_BLACKBOARD_GRADE = re.compile(r"(?P<title>.*?) *\[[^:\]]*: *(?P<max>[\d.,]+)(?P<kind>[^\]]*)\] *\|\d+")
+_BLACKBOARD_GRADE = re.compile(
+    r"(?P<title>.*?) *\[[^:\]]*: *(?P<max>[\d.,]+)(?P<kind>[^\]]*)\] *\|(?P<id>\d+)"
+)
 _BRIGHTSPACE_GRADE = re.compile(r"(?i)(?P<title>.+?) Points Grade(?: *<.*?MaxPoints:(?P<max>[\d.,]+).*)?")
 
 
@@ -33,6 +37,7 @@ class Column:
     header: str  # as the LMS's import wants it
     maximum: str = ""  # as the sheet gives it
     problem: str = ""  # why points cannot go in it after all
+    id: str = ""  # the LMS's own, where the heading has one
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,10 @@ class Sheet:
     rows: tuple[Row, ...]  # one for each of `people`
     columns: tuple[Column, ...]
     keys: dict[str, int]  # heading -> position of the columns by which the import finds a student
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster(self.people, [column.id for column in self.columns if column.id])
 
 
 def read(path: Path) -> Sheet:
@@ -75,40 +84,36 @@ def _canvas(table: Table) -> Sheet | None:
     id, section, maximums = table.column("ID"), table.column("Section"), points_possible(table)
     if id is None or section is None or table.column("Student", "LastName") is None:
         return None
-    columns = tuple(
-        Column(position, match[1], header, maximums[position] if maximums else "")
-        for position, header in enumerate(table.header)
-        if (match := re.fullmatch(r"(.*?) *\(\d+\)", header))
-    )
+    columns = tuple(_canvas_columns(table, maximums))
     if not (columns or maximums or table.column("SIS Login ID")):
         return None
-    ignored = (
-        'Canvas ignores columns with "Current" or "Final" before "Score", "Points" or "Grade". Rename it.'
-    )
-    columns = tuple(
-        replace(c, problem=ignored) if re.search(r"(Current|Final) (Score|Points|Grade)", c.title) else c
-        for c in columns
-    )
-    rows = tuple(
-        row
-        for row in table.rows
-        if row is not maximums
-        and (row[id] or _name(table, row, "Student"))
-        and _name(table, row, "Student") != "Student, Test"
-    )
+    rows = tuple(row for row in table.rows if row is not maximums and _is_canvas_student(table, row))
     people = tuple(_person(table, row, row[id], _name(table, row, "Student")) for row in rows)
     keys = _positions(table, *_CANVAS_IDS)
     return Sheet("canvas", table, people, rows, columns, keys)
+
+
+def _canvas_columns(table: Table, maximums: Row | None) -> Iterator[Column]:
+    ignored = (
+        'Canvas ignores columns with "Current" or "Final" before "Score", "Points" or "Grade". Rename it.'
+    )
+    for position, header in enumerate(table.header):
+        if match := re.fullmatch(r"(?P<title>.*?) *\((?P<id>\d+)\)", header):
+            problem = ignored if re.search(r"(Current|Final) (Score|Points|Grade)", match["title"]) else ""
+            maximum = maximums[position] if maximums else ""
+            yield Column(position, match["title"], header, maximum, problem, match["id"])
+
+
+def _is_canvas_student(table: Table, row: Row) -> bool:
+    name = _name(table, row, "Student")
+    return bool(name or row[table.column("ID")]) and name != "Student, Test"
 
 
 def _moodle(table: Table) -> Sheet | None:
     """Headings are in the teacher's language, so the worksheet is known by its "Participant 4501" cells."""
     id = table.column("Identifier") or 0
     numbers = [re.fullmatch(r"\D{4,}?(\d+)", row[id]) for row in table.rows]
-    dates = [heading for heading in table.header if re.fullmatch(r".+\(.+\)", heading)]
-    in_english = table.column("Identifier") is not None and table.column("Grade") is not None
-    is_worksheet = in_english and any(row[id].startswith("Participant") for row in table.rows)
-    if not (is_worksheet or (len(dates) > 1 and len(table.header) > 5 and numbers and all(numbers))):
+    if not _is_worksheet(table, id, all_numbered=bool(numbers) and all(numbers)):
         return None
     if not all(numbers):
         raise table.error(table.rows[numbers.index(None)], "this is no participant's row. Delete it.")
@@ -127,6 +132,16 @@ def _moodle(table: Table) -> Sheet | None:
         heading = table.header[position]
         columns.append(Column(position, heading, heading, maximum, scale))
     return Sheet("moodle", table, people, table.rows, tuple(columns), {})
+
+
+def _is_worksheet(table: Table, id: int, all_numbered: bool) -> bool:
+    in_english = table.column("Identifier") is not None and table.column("Grade") is not None
+    if in_english and any(row[id].startswith("Participant") for row in table.rows):
+        return True
+    dates = [
+        heading for heading in table.header if re.fullmatch(r".+\(.+\)", heading)
+    ]  # Last modified (grade)
+    return all_numbered and len(dates) > 1 and len(table.header) > 5
 
 
 def _brightspace(table: Table) -> Sheet | None:
@@ -149,18 +164,17 @@ def _brightspace(table: Table) -> Sheet | None:
 
 def _blackboard(table: Table) -> Sheet | None:
     username = table.column("Username")
-    is_export = table.column("Last Access", "Availability") or any("[Total Pts" in h for h in table.header)
-    if username is None or not (is_export or any(map(_BLACKBOARD_GRADE.fullmatch, table.header))):
+    has_marks = any("[Total Pts" in each or _BLACKBOARD_GRADE.fullmatch(each) for each in table.header)
+    if username is None or not (has_marks or table.column("Last Access", "Availability")):
         return None
     columns = []
     for position, header in enumerate(table.header):
-        if (match := _BLACKBOARD_GRADE.fullmatch(header)) and match["title"] not in (
-            "Total",
-            "Weighted Total",
-        ):
-            in_points = match["kind"].strip() not in ("Percentage", "Letter", "Text", "Complete/Incomplete")
-            problem = "" if in_points else "Set its primary display to Score, and download the sheet again."
-            columns.append(Column(position, match["title"], header, match["max"], problem))
+        match = _BLACKBOARD_GRADE.fullmatch(header)
+        if not match or match["title"] in ("Total", "Weighted Total"):
+            continue
+        in_points = match["kind"].strip() not in ("Percentage", "Letter", "Text", "Complete/Incomplete")
+        problem = "" if in_points else "Set its primary display to Score, and download the sheet again."
+        columns.append(Column(position, match["title"], header, match["max"], problem, match["id"]))
     rows = tuple(row for row in table.rows if not row[username].endswith("_previewuser"))
     people = tuple(_person(table, row, row[username], _name(table, row)) for row in rows)
     keys = _positions(table, "Last Name", "First Name", "Username", "Student ID")

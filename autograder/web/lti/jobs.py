@@ -2,10 +2,13 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from autograder import gradebook
 from autograder.gradebook import Gradebook
 from autograder.grading.loop import Grader
 from autograder.lms.lti import links
@@ -65,7 +68,7 @@ class Jobs:
 
     def queue(self, book: Gradebook, link: Link) -> list[int]:
         """List the attempts that are being graded, or are about to be."""
-        ungraded = book.ungraded(self._tool.assignments[link.assignment])
+        ungraded = gradebook.ungraded(book, link.assignment)
         attempts = [attempt for attempt in ungraded if self._tries[book.out, attempt] < MAX_TRIES]
         stoppage = self.stoppage(link)
         if stoppage and stoppage.holds_back(attempts):
@@ -79,28 +82,31 @@ class Jobs:
         located = self._tool.locate(key)
         if located is None:
             return
-        folder, link = located
+        folder, link, assignment = located
         with Gradebook(folder, create=False) as book:
-            book.register(self._tool.assignments[link.assignment])
-            if attempts := self.queue(book, link):
-                self._grade(book, link, attempts)
-                self.grade_soon(link)  # more may have come meanwhile
-            else:  # in a rush, grading comes before the instructor's files
-                self._files.update_marks(folder, link.assignment)
+            with self._noting_stoppage(book, link):
+                assignment = gradebook.register(book, assignment)
+                attempts = self.queue(book, link)
+                self._grader.grade(book, assignment, attempts, partial(self._send_result, link))
+            self._tries.update((book.out, attempt) for attempt in attempts)
+        if attempts:
+            self.grade_soon(link)  # more may have come meanwhile
+        else:  # in a rush, grading comes before the instructor's files
+            self._files.update_marks(folder, link.assignment)
 
-    def _grade(self, book: Gradebook, link: Link, attempts: list[int]) -> None:
-        def send_each_result(done: int, total: int) -> None:
-            if done:
-                self._stoppages.pop(link.key, None)
-                self.send_soon(link)
+    def _send_result(self, link: Link, done: int, total: int) -> None:
+        if done:
+            self._stoppages.pop(link.key, None)
+            self.send_soon(link)
 
+    @contextmanager
+    def _noting_stoppage(self, book: Gradebook, link: Link) -> Iterator[None]:
         try:
-            self._grader.grade(book, self._tool.assignments[link.assignment], attempts, send_each_result)
+            yield
         except Exception as error:
-            until = time.monotonic() + STOPPAGE_SECONDS
-            self._stoppages[link.key] = Stoppage(str(error), frozenset(attempts), until)
+            attempts = frozenset(gradebook.ungraded(book, link.assignment))
+            self._stoppages[link.key] = Stoppage(str(error), attempts, time.monotonic() + STOPPAGE_SECONDS)
             raise
-        self._tries.update((book.out, attempt) for attempt in attempts)
 
     def _send_link(self, key: str) -> None:
         if located := self._tool.locate(key):

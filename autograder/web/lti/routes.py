@@ -29,7 +29,7 @@ from autograder.web import responses, signin
 from autograder.web.app import refusal
 from autograder.web.lti import cookie
 from autograder.web.lti.jobs import Jobs
-from autograder.web.lti.signin import current_link
+from autograder.web.lti.signin import current_assignment, current_link
 from autograder.web.lti.tool import Tool
 
 MAX_UPLOAD_MB = 25
@@ -71,7 +71,7 @@ class LinkPages:
     def handout(self) -> Response:
         if not self._tool.has_handouts:
             abort(404)
-        assignment = self._assignment()
+        assignment = current_assignment()
         return send_file(_zip_handout(assignment), as_attachment=True, download_name=f"{assignment.name}.zip")
 
     def upload(self) -> ResponseReturnValue:
@@ -79,7 +79,7 @@ class LinkPages:
         student = signin.require("student")
         cookie.check_form()
         files = {file.filename: file.read() for file in request.files.getlist("files") if file.filename}
-        submission = intake.receive(student.id, files, self._assignment())
+        submission = intake.receive(student.id, files, current_assignment())
         submission = replace(submission, submitted_at=now, lms=LmsDetails("lti", student.name))
         with Gradebook(student.results, create=False) as book:
             try:
@@ -93,7 +93,7 @@ class LinkPages:
         student = signin.require("student")
         name = current_link().assignment
         with Gradebook(student.results, create=False) as book:
-            if not book.attempts(name, student.id):
+            if not gradebook.entry_under(book, name, student.id).attempts:
                 abort(404, "You have not handed anything in yet.")
             html = publish_student(book, name, student.id).read_bytes()
         # The page shows what a student wrote, so it gets no scripts and none of this site's rights.
@@ -121,7 +121,7 @@ class LinkPages:
         student = signin.visitor().id
         # The queue is read first, so that work graded in between is not shown as having no mark.
         queue = self._jobs.queue(book, link)
-        used = len(book.attempts(link.assignment, student))
+        used = len(gradebook.entry_under(book, link.assignment, student).attempts)
         standing = gradebook.standing(book, link.assignment, student) if used else None
         return self._page(
             "student.html",
@@ -136,16 +136,13 @@ class LinkPages:
             template,
             200,
             link=current_link(),
-            assignment=self._assignment(),
+            assignment=current_assignment(),
             visitor=signin.visitor(),
             has_handouts=self._tool.has_handouts,
             form_token=cookie.form_token(),
             messages=get_flashed_messages(),
             **values,
         )
-
-    def _assignment(self) -> Assignment:
-        return self._tool.assignments[current_link().assignment]
 
 
 def _back_home() -> ResponseReturnValue:
@@ -167,23 +164,23 @@ def _hand_in(book: Gradebook, link: Link, submission: Submission) -> None:
     if submission.unreadable:
         raise Declined(submission.unreadable)
     # One transaction, so that uploads side by side cannot pass the limit. Raising undoes the hand-in.
-    with book.transaction(durable=True):
-        earlier = book.attempts(link.assignment, submission.student)
-        if len(earlier) >= link.attempts:
+    with book.transaction():
+        earlier = gradebook.entry_under(book, link.assignment, submission.student)
+        if len(earlier.attempts) >= link.attempts:
             raise Declined("You have no attempts left.")
-        attempt = book.hand_in(submission)
-        if any(each.id == attempt and each.counts for each in earlier):
+        attempt = gradebook.hand_in(book, submission)
+        if earlier.counted and earlier.counted.id == attempt:
             raise Declined("It is the same as the work that already counts.")
 
 
 def _in_lms(book: Gradebook, link: Link, standing: Standing) -> str:
     """Say, for staff, how far this student's score has got."""
-    sent = scores.record(book, link, standing.student)
+    sent = scores.ledger_of(book, link).read(standing.student)
     if sent.trouble:
         return sent.trouble
     if scores.due(link, standing, sent):
         return "Sending"
-    if sent.score is None:
+    if sent.offer is None:
         return "Nothing sent"
-    kind = "final" if sent.score.final else "provisional"
-    return f"{gradebook.number(sent.score.given)}, {kind}"
+    kind = "final" if sent.offer.final else "provisional"
+    return f"{gradebook.number(sent.offer.mark)}, {kind}"

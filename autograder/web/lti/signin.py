@@ -1,5 +1,7 @@
 """Signing in from an LMS: the login, the launch, and an instructor's choice of assignment."""
 
+from typing import NoReturn
+
 from flask import Blueprint, Flask, Response, abort, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from pylti1p3.exception import LtiException, OIDCException, ToolConfException
@@ -49,7 +51,7 @@ class LtiSignIn:
         located = self._tool.locate(key)
         if located is None:
             abort(404, LAUNCH_AGAIN)
-        g.link = located.link
+        g.located = located
         user = cookie.user()
         return Visitor(user.id, user.name, role, results=located.folder)
 
@@ -92,25 +94,33 @@ class LtiSignIn:
         return responses.page("choose.html", tool=self._tool, form_token=cookie.form_token())
 
     def _open_link(self, launched: Launch) -> ResponseReturnValue:
-        link = links.from_launch(launched, self._tool.settings.attempts)
-        links.store(self._tool.root, link, self._assignment(link.assignment))
+        link = links.store(self._tool.root, launched, self._tool.settings.attempts, self._tool.assignments)
+        if link is None:
+            self._refuse_unknown_assignment()
         cookie.remember_role(link.key, _role(launched))
         return redirect(url_for("link.home", key=link.key), 303)
 
     def _assignment(self, name: str) -> Assignment:
         if name not in self._tool.assignments:
-            names = ", ".join(self._tool.assignments)
-            abort(
-                404,
-                "This link names no assignment that the grader has. "
-                f"The instructor must link one, or set the custom parameter assignment to one of: {names}.",
-            )
+            self._refuse_unknown_assignment()
         return self._tool.assignments[name]
+
+    def _refuse_unknown_assignment(self) -> NoReturn:
+        names = ", ".join(self._tool.assignments)
+        abort(
+            404,
+            "This link names no assignment that the grader has. "
+            f"The instructor must link one, or set the custom parameter assignment to one of: {names}.",
+        )
 
 
 def current_link() -> links.Link:
     """Give the link that this request's address names."""
-    return g.link
+    return g.located.link
+
+
+def current_assignment() -> Assignment:
+    return g.located.assignment
 
 
 def _role(launched: Launch) -> Role:

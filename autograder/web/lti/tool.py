@@ -22,7 +22,4 @@ class Tool:
 
     def locate(self, key: str) -> links.Located | None:
         """Find the link with this key, unless its assignment is not on offer."""
-        located = links.locate(self.root, key)
-        if located and located.link.assignment in self.assignments:
-            return located
-        return None
+        return links.locate(self.root, key, self.assignments)

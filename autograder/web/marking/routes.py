@@ -148,7 +148,7 @@ class MarkingPages:
 
     def accept(self, view: View, call: Call) -> None:
         student = self._names.student(call.key)
-        gradebook.clear_review(view.book, call.assignment, student, who=call.who, attempt=call.attempt)
+        gradebook.accept(view.book, call.assignment, student, who=call.who, attempt=call.attempt)
         self._files.update_all(view.book.out, call.assignment)
 
     def save_comment(self, view: View, call: Call) -> list[str]:

@@ -19,7 +19,7 @@ def serve(
     """Serve until stopped. `ready` is given the page's link, token included, once it can be opened."""
     with Gradebook(out, create=False) as book:
         names = book.assignments()
-        first = book.choose(assignment or next(iter(names), None))
+        first = book.which(assignment or next(iter(names), None))
     link = PrintedLink(out)
     files = ResultFiles()
     pages = MarkingPages(first, files, anonymous=anonymous)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from autograder import gradebook
 from autograder.errors import UserError
 from autograder.gradebook import TOTAL, Gradebook, Mark, QuestionStanding, Standing
-from autograder.model import Assignment, Question, Result
+from autograder.model import Outline, Question, Result
 from autograder.reports import feedback, markup, notebook
 from autograder.web import responses
 from autograder.web.marking.names import Names
@@ -75,7 +75,7 @@ class View:
     """One question across the class. The question TOTAL stands for whole submissions."""
 
     book: Gradebook
-    assignment: Assignment
+    assignment: Outline
     question: Question
     names: Names
     review_queue: bool  # whether to list only the submissions that need a look
@@ -125,7 +125,7 @@ class View:
         standing = self._standing(key)
         if standing.attempt is None:
             return ""
-        notebooks = self.book.submission(standing.attempt).notebooks
+        notebooks = gradebook.submission_of(self.book, standing.attempt).notebooks
         return "<hr>".join(notebook.render(notebooks, self._result(standing).cells))
 
     def _answers(self) -> list[Listed]:
@@ -164,7 +164,7 @@ class View:
     def _result(self, standing: Standing) -> Result:
         if standing.attempt is None:
             return Result()
-        return self.book.result(standing.attempt) or Result()
+        return gradebook.result_of(self.book, standing.attempt) or Result()
 
     def _form(self, mark: Mark | None) -> Form:
         if mark is None:
@@ -178,7 +178,7 @@ class View:
         found = next((each for each in result.questions if each.id == self.question.id), None)
         cells = []
         if asked and not asked.written and standing.attempt:
-            notebooks = self.book.submission(standing.attempt).notebooks
+            notebooks = gradebook.submission_of(self.book, standing.attempt).notebooks
             cells = notebook.render(notebooks, result.cells, only=asked.id)
         return responses.fragment(
             "work.html",
@@ -193,7 +193,7 @@ class View:
         )
 
 
-def find_question(assignment: Assignment, id: str) -> Question:
+def find_question(assignment: Outline, id: str) -> Question:
     if id == TOTAL:
         return Question(TOTAL, round(assignment.points, 4))
     for question in assignment.questions:

@@ -12,7 +12,7 @@ import pytest
 from autograder import gradebook, intake
 from autograder.errors import UserError
 from autograder.lms import sheets
-from autograder.model import Question, QuestionResult, Result, Roster
+from autograder.model import Question, QuestionResult, Result
 from autograder.reports import publish
 from tests.intake.samples import SUMS, answers, write
 
@@ -60,18 +60,16 @@ def upload(tmp_path):
     def run(sheet, files, rules=(), encoding="utf-8", **options):
         write(tmp_path, {"sheet.csv": sheet.encode(encoding)})
         sheet = sheets.read(tmp_path / "sheet.csv")
-        known = Roster(sheet.people)
         with gradebook.Gradebook(tmp_path / "out") as book:
-            book.register(ASSIGNMENT)
-            book.set_roster("sums", sheet.people)
+            found = intake.collect(write(tmp_path / "download", files), [ASSIGNMENT], sheet.roster)
+            gradebook.receive(book, [ASSIGNMENT], found, sheet.roster)
             if rules:
                 gradebook.use_class_folder(book, write(tmp_path / "class", rules))
-            for submission in intake.collect(write(tmp_path / "download", files), [ASSIGNMENT], known):
-                attempt = book.hand_in(submission)
-                if submission.notebooks:
-                    book.record(attempt, ASSIGNMENT.version, result(*submission.notebooks[0].cells[-2:]))
+            for attempt in gradebook.ungraded(book, "sums"):
+                cells = gradebook.submission_of(book, attempt).notebooks[0].cells
+                gradebook.record(book, attempt, ASSIGNMENT.version, result(*cells[-2:]))
             standings = publish.publish(book, "sums", jobs=1, report=False)
-        lines = sheets.write(sheet, ASSIGNMENT, standings, tmp_path / "out/sums", **options)
+            lines = sheets.fill(book, "sums", standings, sheet, **options)
         with open(tmp_path / "out/sums/upload.csv", encoding="utf-8-sig", newline="") as file:
             return list(csv.reader(file)), "\n".join(lines)
 
@@ -93,7 +91,7 @@ def canvas_marks(rows):
     return {row[1]: row[-1] for row in rows[2:]}
 
 
-def test_traps_1_and_2_namesakes_and_crossed_ids_get_their_own_marks(upload):
+def test_namesakes_and_crossed_ids_get_their_own_marks(upload):
     rows, _ = upload(
         CANVAS, {"onestudent_1001_1002_hw.ipynb": work(4), "onestudent_1002_1001_hw.ipynb": work(1)}
     )
@@ -105,14 +103,14 @@ def test_traps_1_and_2_namesakes_and_crossed_ids_get_their_own_marks(upload):
     ]
 
 
-def test_trap_2_a_bare_number_that_is_two_students_id_is_given_to_neither(upload):
+def test_a_bare_number_that_is_two_students_id_is_given_to_neither(upload):
     rows, lines = upload(CANVAS, {"1001.ipynb": work(4), "SFOUR.ipynb": work(1)})
     assert canvas_marks(rows) == {"1004": "2"}
     assert "matching no one student in the sheet: 1 (1001)" in lines
     assert "Replaces a different mark in the sheet: 1 (1004)" in lines
 
 
-def test_traps_1_and_2_brightspace_stops_at_a_shared_name_and_ignores_a_number_of_another_kind(upload):
+def test_brightspace_stops_at_a_shared_name_and_ignores_a_number_of_another_kind(upload):
     files = {"7001-880 - Student One - Mar 2, 2026 915 AM/hw.ipynb": work(4)}
     files |= {"7002-880 - Student Two - Mar 2, 2026 915 AM/hw.ipynb": work(1)}
     files |= {"7003-880 - stwo2 Student Two - Mar 2, 2026 915 AM/hw.ipynb": work(2)}
@@ -126,24 +124,24 @@ def test_traps_1_and_2_brightspace_stops_at_a_shared_name_and_ignores_a_number_o
     assert "User ID column: 1 (sone)" in lines
 
 
-def test_trap_1_a_user_id_column_tells_brightspace_namesakes_apart(upload):
+def test_a_user_id_column_tells_brightspace_namesakes_apart(upload):
     sheet = BRIGHTSPACE.replace("Last Name", "User ID,Last Name").replace("#sone,", "#sone,1,")
     sheet = sheet.replace("#stwo,", "#stwo,2,").replace("#stwo2,", "#stwo2,3,")
     rows, _ = upload(sheet, {f"{n}-880 - Student Two - Mar 2, 2026 915 AM/hw.ipynb": work(n) for n in (2, 3)})
     assert [row[1:3] for row in rows[1:]] == [["#stwo", "4"], ["#stwo2", "6"]]
 
 
-def test_trap_3_the_students_part_of_a_name_is_not_believed(upload):
+def test_the_students_part_of_a_name_is_not_believed(upload):
     rows, _ = upload(CANVAS, {"onestudent_1001_50001_fourstudent_1004_50002_hw.ipynb": work(1)})
     assert canvas_marks(rows) == {"1001": "2"}
 
 
-def test_trap_3_nor_when_their_own_id_has_left_the_roster(upload):
+def test_the_students_part_is_not_believed_when_their_own_id_has_left_the_roster(upload):
     rows, lines = upload(CANVAS, {"gonestudent_1050_50001_1004_5_hw.ipynb": work(1)})
     assert canvas_marks(rows) == {} and "(1050)" in lines
 
 
-def test_trap_4_the_last_attempt_is_sent(upload):
+def test_the_last_attempt_is_sent(upload):
     stem = "Homework 1_s_one_attempt_2026-03-02-{}-00-00_hw{}.ipynb"
     files = {stem.format("09", ""): work(4), stem.format("13", "-1"): work(3)}
     rows, lines = upload(
@@ -156,7 +154,7 @@ def test_trap_4_the_last_attempt_is_sent(upload):
     assert "excused or not assigned: 1 (stwo)" in lines
 
 
-def test_traps_4_and_6_moodle_drafts_locks_and_comments_are_left_alone(upload, tmp_path):
+def test_moodle_drafts_locks_and_comments_are_left_alone(upload, tmp_path):
     people = {"One": 11, "Two": 12, "Three": 13}
     files = {f"Student {name}_{id}_assignsubmission_file/hw.ipynb": work(4) for name, id in people.items()}
     rows, lines = upload(MOODLE, files)
@@ -169,7 +167,7 @@ def test_traps_4_and_6_moodle_drafts_locks_and_comments_are_left_alone(upload, t
         assert archive.read(name) == (tmp_path / "out/sums/feedback/11.html").read_bytes()
 
 
-def test_trap_5_a_penalty_is_not_sent_where_the_lms_may_add_its_own(upload):
+def test_a_penalty_is_not_sent_where_the_lms_may_add_its_own(upload):
     rules = {"deadlines.toml": '[sums]\ndue = "2026-03-02 12:00"\npercent_per_day = 20\n'}
     rules["timestamps.csv"] = "student,time\n1001,2026-03-02 13:00\nsfour,2026-03-02 13:00\n"
     rows, lines = upload(CANVAS, {"onestudent_LATE_1001_5_hw.ipynb": work(4), "sfour.ipynb": work(4)}, rules)
@@ -177,7 +175,7 @@ def test_trap_5_a_penalty_is_not_sent_where_the_lms_may_add_its_own(upload):
     assert "Canvas may deduct a second time" in lines
 
 
-def test_trap_6_no_blank_or_zero_stands_for_not_graded(upload):
+def test_no_blank_or_zero_stands_for_not_graded(upload):
     files = {"a_1001_1_hw.ipynb": work("crash"), "b_1002_2_hw.ipynb": b"", "c_1003_3_hw.ipynb": work(4)}
     rows, lines = upload(CANVAS, files)
     assert canvas_marks(rows) == {}
@@ -202,20 +200,20 @@ def test_unmarked_and_doubtful_work_waits(upload):
     assert canvas_marks(upload(CANVAS, files, autograded_only=True)[0]) == {"1001": "8", "1004": "0"}
 
 
-def test_trap_7_a_german_worksheet_keeps_its_words_and_gets_decimal_points(upload):
+def test_a_german_worksheet_keeps_its_words_and_gets_decimal_points(upload):
     rows, _ = upload(GERMAN, {"Teilnehmerin_11_assignsubmission_file/hw.ipynb": work(3)}, encoding="cp1252")
     assert rows[0] == GERMAN.splitlines()[0].split(";")
     assert rows[1][:4] == ["Teilnehmer/in11", "Student Ünö", "Zur Bewertung abgegeben", "7.5"]
 
 
-def test_trap_7_a_heading_that_lost_its_id_is_refused_and_no_old_upload_stays(upload, tmp_path):
+def test_a_heading_that_lost_its_id_is_refused_and_no_old_upload_stays(upload, tmp_path):
     upload(CANVAS, {"sone.ipynb": work(4)})
     with pytest.raises(UserError, match="lost its id"):
         upload(CANVAS.replace("Sums (301)", "Sums"), {})
     assert not (tmp_path / "out/sums/upload.csv").exists()
 
 
-def test_traps_2_and_8_a_moodle_groups_number_is_not_a_participants(upload, tmp_path):
+def test_a_moodle_groups_number_is_not_a_participants(upload, tmp_path):
     files = {
         "Team A_11_assignsubmission_file/hw.ipynb": work(4),
         "Team B_13_assignsubmission_file/hw.ipynb": work(1),
@@ -226,19 +224,19 @@ def test_traps_2_and_8_a_moodle_groups_number_is_not_a_participants(upload, tmp_
     assert not (tmp_path / "out/sums/feedback.zip").exists()
 
 
-def test_trap_8_a_canvas_group_is_pointed_out_until_its_members_are_listed(upload):
+def test_a_canvas_group_is_pointed_out_until_its_members_are_listed(upload):
     files = {"team_4_1001_50011_hw.ipynb": work(4)}
     assert "teams.csv: 1 (1001)" in upload(CANVAS, files)[1]
     rows, lines = upload(CANVAS, files, {"teams.csv": "student,team\n1001,Team 4\n1004,Team 4\n"})
     assert canvas_marks(rows) == {"1001": "8", "1004": "8"} and "teams.csv" not in lines
 
 
-def test_trap_9_a_mark_that_moodle_would_skip_in_silence_is_cut_to_the_maximum(upload):
+def test_a_mark_that_moodle_would_skip_in_silence_is_cut_to_the_maximum(upload):
     rows, lines = upload(MOODLE, {"Student One_11_assignsubmission_file/hw.ipynb": work(6)})
     assert rows[1][4] == "10" and "Cut to the maximum" in lines
 
 
-def test_trap_11_an_older_download_does_not_bring_back_an_older_mark(upload, tmp_path):
+def test_an_older_download_does_not_bring_back_an_older_mark(upload, tmp_path):
     upload(CANVAS, {"onestudent_1001_200_hw-1.ipynb": work(4)})
     (tmp_path / "download/onestudent_1001_200_hw-1.ipynb").unlink()
     assert canvas_marks(upload(CANVAS, {"onestudent_1001_100_hw.ipynb": work(1)})[0]) == {"1001": "8"}

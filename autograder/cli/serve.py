@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.gradebook import RESULTS, Out
+from autograder.cli.options import RESULTS, Out
 from autograder.cli.terminal import say
 
 app = typer.Typer()

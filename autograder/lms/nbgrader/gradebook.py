@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC
 from pathlib import Path
 
-from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment
+from nbgrader.api import Grade, Gradebook, MissingEntry, SubmittedAssignment
 from sqlalchemy.exc import SQLAlchemyError
 
 from autograder.errors import UserError
@@ -62,12 +62,8 @@ def _fill(submission: SubmittedAssignment, standing: Standing, cells: Cells) -> 
         earned = 0.0
         for grade in notebook.grades:
             question = questions[cells[notebook.name, grade.name]]
-            mark = None if question.outdated else question.mark
-            grade.auto_score = _computed(question)
-            if mark and mark.points is not None:  # otherwise one given in nbgrader's own page is kept
-                grade.manual_score = min(mark.points, question.points)
-                grade.extra_credit = mark.points - grade.manual_score or None
-            grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None
+            _fill_grade(grade, question)
+            mark = question.mark_in_force
             if mark and mark.comment and grade.name in comments:
                 comments[grade.name].manual_comment = mark.comment
             earned += question.score or 0
@@ -76,5 +72,12 @@ def _fill(submission: SubmittedAssignment, standing: Standing, cells: Cells) -> 
             penalty -= min(penalty, earned)
 
 
-def _computed(question: QuestionStanding) -> float | None:
-    return question.result.score if question.result else None
+def _fill_grade(grade: Grade, question: QuestionStanding) -> None:
+    grade.auto_score = question.result.score if question.result else None
+    if question.awarded:
+        grade.auto_score = question.points
+    mark = question.mark_in_force
+    if mark and mark.points is not None and question.score is not None:  # else nbgrader's own hand mark stays
+        grade.manual_score = min(question.score, question.points)
+        grade.extra_credit = question.score - grade.manual_score or None
+    grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None

@@ -1,0 +1,172 @@
+"""Ways for an instructor to put things right. Each is recorded in the history, and each can be undone."""
+
+from collections.abc import Sequence
+
+from autograder.errors import UserError
+from autograder.gradebook import students
+from autograder.gradebook.attempts import Entry
+from autograder.gradebook.cohort import load_cohort
+from autograder.gradebook.encoding import now
+from autograder.gradebook.members import Member
+from autograder.gradebook.store import Gradebook
+from autograder.gradebook.totals import awarded
+
+
+def team_entries(book: Gradebook, name: str, student: str) -> list[Entry]:
+    """The attempts of the student whom a typed id means, and of each team-mate who has any."""
+    with book.transaction(read_only=True):
+        cohort = load_cohort(book, name)
+        entries = [Entry.load(book, name, record) for record in cohort.records_of(cohort.get(student))]
+    return [entry for entry in entries if entry.attempts]
+
+
+def choose_attempt(book: Gradebook, name: str, student: str, attempt: int | None, *, who: str) -> None:
+    """Make this attempt count, whatever is handed in later. With None, let the latest count again."""
+    with book.transaction():
+        entries = team_entries(book, name, student)
+        if attempt is None:
+            _clear_choice([entry for entry in entries if entry.chosen], student, who)
+            return
+        by_id = {each.id: (entry, each) for entry in entries for each in entry.attempts}
+        if attempt not in by_id:
+            ids = ", ".join(map(str, by_id)) or "none"
+            raise UserError(f"{student} has no attempt {attempt}. Their attempts are: {ids}.")
+        for entry in entries:
+            book.write(
+                "UPDATE entries SET chosen = 0 WHERE assignment = ? AND student = ?", name, entry.student
+            )
+        entry, wanted = by_id[attempt]
+        entry.log("choice", f"attempt {attempt} is chosen to count", who)
+        entry.count(wanted, chosen=True)
+
+
+def join(book: Gradebook, names: Sequence[str], other: str, student: str, *, who: str) -> list[str]:
+    """Give `student` all the work and marks of the id `other`. Returns the assignments in which it did."""
+    joined = []
+    with book.transaction():
+        target = _record(book, names, student)
+        for name in names:
+            cohort = load_cohort(book, name)
+            source, kept = cohort.find(other), cohort.find(student)
+            if source is None or source.record is None or source is kept:
+                continue
+            if kept and source.person and kept.person and source.person != kept.person:
+                raise UserError(
+                    f"{source.id} and {kept.id} are two people on the roster. If they worked together, list "
+                    "them in teams.csv. Otherwise correct the roster."
+                )
+            _join_in(book, name, source, kept or Member(student, target), who)
+            joined.append(name)
+        if not joined:
+            _record(book, names, other)
+            raise UserError(f"{other} and {student} are already one student.")
+    return joined
+
+
+def separate(book: Gradebook, names: Sequence[str], alias: str, *, who: str) -> list[str]:
+    """Make the work that came under this id a student's of its own. Returns the assignments that had any."""
+    separated = []
+    with book.transaction():
+        target = students.add_student(book)
+        for name in names:
+            entry = students.entry_under(book, name, alias)
+            if not any(attempt.alias == alias for attempt in entry.attempts):
+                continue
+            entry.log("student", f"the work handed in as {alias} is someone else's", who)
+            students.split(book, name, alias, entry.student, target)
+            book.write("UPDATE aliases SET by_hand = 1 WHERE assignment = ? AND student = ?", name, target)
+            Entry.load(book, name, target).log("student", f"separated from {entry.shown_as}", who)
+            separated.append(name)
+        if not separated:
+            raise UserError(f"Nothing was handed in as {alias!r}. `autograder attempts` shows those ids.")
+    return separated
+
+
+def set_removed(book: Gradebook, names: Sequence[str], student: str, removed: bool, *, who: str) -> list[str]:
+    """Take a student out of every list, or put them back. Nothing of theirs is deleted.
+
+    The student is looked for in the assignments `names`. Returns all the assignments that they are in.
+    """
+    with book.transaction():
+        members = [load_cohort(book, name).find(student) for name in names]
+        records = {member.record for member in members if member and member.record}
+        if not records:
+            raise _unknown(student)
+        if all(member.removed == removed for member in members if member):
+            raise UserError(f"{student} is already removed." if removed else f"{student} was not removed.")
+        for record in records:
+            book.write("UPDATE students SET removed_at = ? WHERE id = ?", now() if removed else None, record)
+        text = "removed from the class" if removed else "back in the class"
+        changed = []
+        for name in book.assignments():
+            for member in load_cohort(book, name).members.values():
+                if member.record in records:
+                    book.log(name, "student", text, student=member.record, shown_as=member.id, who=who)
+                    changed.append(name)
+    return changed
+
+
+def set_awarded(book: Gradebook, name: str, question: str, given: bool, *, who: str) -> None:
+    """Give full marks for a question to everyone whose work can be read, or take that back."""
+    with book.transaction():
+        ids = [each.id for each in book.assignment(name).questions]
+        if question not in ids:
+            raise UserError(f"{name} has no question {question!r}. Its questions are: {', '.join(ids)}.")
+        if given == (question in awarded(book, name)):
+            raise UserError(
+                f"The class already has {question}." if given else f"The class was not given {question}."
+            )
+        if given:
+            book.write("INSERT INTO awards VALUES (?, ?)", name, question)
+        else:
+            book.write("DELETE FROM awards WHERE assignment = ? AND question = ?", name, question)
+        text = f"everyone gets full marks for {question}" if given else f"{question} is marked as usual again"
+        book.log(name, "award", text, who=who, question=question)
+
+
+def expire_results(book: Gradebook, name: str, ids: Sequence[str], *, who: str) -> None:
+    """Have these students, or with no ids everyone, graded again although nothing has changed."""
+    expire = "UPDATE results SET expired = 1 WHERE id IN (SELECT result FROM attempts WHERE assignment = ?"
+    with book.transaction():
+        if not ids:
+            book.write(f"{expire})", name)
+            book.log(name, "request", "everyone is to be graded again", who=who)
+        cohort = load_cohort(book, name)
+        for member in map(cohort.get, ids):
+            for record in cohort.records_of(member):
+                book.write(f"{expire} AND student = ?)", name, record)
+            book.log(
+                name, "request", "to be graded again", student=member.record, shown_as=member.id, who=who
+            )
+
+
+def _clear_choice(chosen: Sequence[Entry], student: str, who: str) -> None:
+    if not chosen:
+        raise UserError(f"No attempt of {student}'s was chosen, so the latest already counts.")
+    for entry in chosen:
+        latest = entry.latest()
+        entry.log("choice", f"the latest counts again, which is attempt {latest.id}", who)
+        entry.count(latest)
+
+
+def _join_in(book: Gradebook, name: str, source: Member, kept: Member, who: str) -> None:
+    assert source.record
+    target = kept.record or students.add_student(book)
+    book.write("UPDATE aliases SET by_hand = 1 WHERE assignment = ? AND student = ?", name, source.record)
+    if not (source.attempt and kept.attempt):  # otherwise the merge says so, before it picks an attempt
+        book.log(
+            name, "student", f"{source.id} is the same student", student=target, shown_as=kept.id, who=who
+        )
+    students.merge(book, name, source.record, target, who)
+    students.show_as(book, name, target, kept.id)
+
+
+def _record(book: Gradebook, names: Sequence[str], student: str) -> int | None:
+    for name in names:
+        if member := load_cohort(book, name).find(student):
+            return member.record
+    raise _unknown(student)
+
+
+def _unknown(student: str) -> UserError:
+    return UserError(f"There is no student {student!r}. The ids are in grades.csv.")
