@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.course import fingerprint, folders
+from autograder.course import fingerprint, folders, released
 from autograder.formats.listing import Listing, is_litter, walk
 
 DATASETS = "datasets"
@@ -53,7 +53,7 @@ class CourseFiles:
         self.root = root
         self.assignments = [folder.name for folder in folders(root)]
         self._own_folders = {f"solutions/{name}" for name in self.assignments}
-        self._archives = {f"{folder}/released" for folder in self._own_folders}
+        self._archives = {f"{folder}/{released.FOLDER}" for folder in self._own_folders}
         self._entries = {f"solutions/{name}" for name in os.listdir(root / "solutions")}
         self._shared = {part for part in self._entries - self._own_folders if not self._is_aside(part)}
         self._listings: dict[str, Listing] = {}
