@@ -3,7 +3,7 @@ AUTOGRADER = .venv/bin/autograder
 SUBMISSIONS ?= $(wildcard submissions)
 
 # `$(call option,--flag,VARIABLE)` passes a variable on through the environment, so that any file name is safe.
-export SUBMISSIONS ASSIGNMENT ROSTER COLUMN CLASS OUT
+export SUBMISSIONS ASSIGNMENT ROSTER COLUMN CLASS OUT LAYOUT SAME_CLASS
 option = $(if $($2),$1 "$$$2")
 WHICH = $(call option,--assignment,ASSIGNMENT) $(call option,--out,OUT)
 
@@ -11,7 +11,7 @@ WHICH = $(call option,--assignment,ASSIGNMENT) $(call option,--out,OUT)
 
 grade: setup
 	@$(if $(SUBMISSIONS),,echo "There is no submissions/ folder, and SUBMISSIONS is not set.")
-	@$(AUTOGRADER) grade $(or $(call option,,SUBMISSIONS),--sample) $(WHICH) $(call option,--roster,ROSTER) $(call option,--column,COLUMN) $(call option,--class,CLASS)
+	@$(AUTOGRADER) grade $(or $(call option,,SUBMISSIONS),--sample) $(WHICH) $(call option,--roster,ROSTER) $(call option,--column,COLUMN) $(call option,--class,CLASS) $(call option,--layout,LAYOUT) $(if $(SAME_CLASS),--same-class)
 
 review: setup
 	@$(AUTOGRADER) serve $(if $(wildcard results/gradebook.db)$(OUT),,--out results/sample) $(WHICH)

@@ -60,7 +60,7 @@ def grade(
         path = path.expanduser()
         offered = options.load_assignments(course, assignment, nbgrader, otter, python, path, out)
         submissions: Iterable[Submission] = _collect(
-            path, offered, given or _remembered(out, offered), layout
+            path, offered, _known_people(out, offered, given), layout
         )
     else:
         offered, submissions = _sample_class(course, assignment, python)
@@ -127,13 +127,13 @@ def _check_combination(
         raise UserError("--write-back goes with --nbgrader.")
 
 
-def _remembered(out: Path, offered: "Sequence[Assignment]") -> "Roster | None":
+def _known_people(out: Path, offered: "Sequence[Assignment]", given: "Roster | None") -> "Roster | None":
     from autograder import gradebook
 
     if not (out / "gradebook.db").is_file():
-        return None
+        return given
     with gradebook.Gradebook(out) as book:
-        return gradebook.remembered_roster(book, [assignment.name for assignment in offered])
+        return gradebook.remembered_roster(book, [assignment.name for assignment in offered], given)
 
 
 def _collect(

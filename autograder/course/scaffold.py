@@ -15,15 +15,16 @@ SEED = re.compile(rb"^seed = \d+", re.MULTILINE)
 COURSE_FILES = {
     ".gitignore": b"/class/\n/submissions/\n/results/\n__pycache__/\n.*_cache/\n.ipynb_checkpoints/\n",
     "Makefile": b"""\
-# Needs the `autograder` command. Variables: SUBMISSIONS, ASSIGNMENT, ROSTER.
+# Needs the `autograder` command. Variables: SUBMISSIONS, ASSIGNMENT, ROSTER, OUT, LAYOUT, SAME_CLASS.
 AUTOGRADER ?= autograder
 SUBMISSIONS ?= $(wildcard submissions)
 WHAT = $(if $(SUBMISSIONS),"$(SUBMISSIONS)",--sample)
-WHICH = $(if $(ASSIGNMENT),--assignment "$(ASSIGNMENT)")
+WHICH = $(if $(ASSIGNMENT),--assignment "$(ASSIGNMENT)") $(if $(OUT),--out "$(OUT)")
+HOW = $(if $(LAYOUT),--layout "$(LAYOUT)") $(if $(SAME_CLASS),--same-class)
 .PHONY: grade review assignments audit
 
 grade:
-\t$(AUTOGRADER) grade $(WHAT) $(WHICH) $(if $(ROSTER),--roster "$(ROSTER)")
+\t$(AUTOGRADER) grade $(WHAT) $(WHICH) $(HOW) $(if $(ROSTER),--roster "$(ROSTER)")
 review:
 \t$(AUTOGRADER) serve $(WHICH)
 assignments:

@@ -60,7 +60,7 @@ class Filing:
 
     def __init__(self, book: Gradebook, name: str) -> None:
         self._book, self._name = book, name
-        self._listed = rosters.listed(book, name)
+        self._listed = rosters.ever_listed(book, name)
         self._roster = rosters.roster_of(self._listed)
         self._student_of = {person: student for student, person in self._listed.items()}
 

@@ -35,13 +35,31 @@ def roster_of(people: dict[int, Person]) -> Roster:
     return Roster(dict.fromkeys(people.values()))
 
 
-def remembered_roster(book: Gradebook, names: Sequence[str]) -> Roster:
-    """Everyone who is listed for these assignments, or will be once they are first graded."""
+def ever_listed(book: Gradebook, name: str) -> dict[int, Person]:
+    """The roster, and those who have left it. Their files must go on being read as they were."""
+    everyone = listings(book, name)
+    present = {each.student: each.person for each in everyone if not each.dropped}
+    gone = {each.student: each.person for each in everyone if each.dropped}
+    if not gone:
+        return present
+    roster = roster_of(present)
+    return present | {student: person for student, person in gone.items() if _is_new_to(roster, person)}
+
+
+def remembered_roster(book: Gradebook, names: Sequence[str], given: Roster | None = None) -> Roster:
+    """Whom to look for in the files of these assignments: the `given` roster, and everyone listed before."""
     sources = [name for name in book.assignments() if name in names]
     if len(sources) < len(names) and (usual := book.value("SELECT roster_of FROM class")):
         sources.append(usual)
-    people = {student: person for name in sources for student, person in listed(book, name).items()}
-    return roster_of(people)
+    people = {student: person for name in sources for student, person in ever_listed(book, name).items()}
+    if not given:
+        return roster_of(people)
+    others = [person for person in dict.fromkeys(people.values()) if _is_new_to(given, person)]
+    return Roster([*given.people, *others]) if others else given
+
+
+def _is_new_to(roster: Roster, person: Person) -> bool:
+    return not any(map(roster.lists, person.ids))
 
 
 def start_with_class_roster(book: Gradebook, name: str) -> None:

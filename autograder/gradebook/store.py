@@ -175,6 +175,8 @@ class Gradebook:
 
     def _refuse_if_older_than_its_files(self) -> None:
         for grades in sorted(self.out.glob("*/grades.csv")):
+            if not self.assignments():
+                raise self.behind(grades, "is empty")
             file = self.publishing_file(grades.parent.name)
             published = file.read_text() if file.is_file() else ""
             if published.isdecimal() and int(published) > self.revision():

@@ -9,6 +9,7 @@ from autograder.gradebook.encoding import decode, digest, encode, read_time
 from autograder.gradebook.store import Gradebook
 from autograder.model import Cell, LmsDetails, Note, Notebook, Submission
 
+_METADATA_THAT_MATTERS = ("tags", "nbgrader", "otter")  # the rest changes no mark
 _COMMIT_EVERY = 4 << 20  # bytes of new work, so that a large class neither fills memory nor holds the lock
 
 
@@ -44,7 +45,8 @@ def identity(submission: Submission) -> str:
 
 def _parts_of(cell: Cell) -> tuple[object, ...]:
     outputs = [(output.kind, output.data) for output in cell.outputs]
-    return cell.kind, cell.source, cell.id, cell.metadata, outputs, cell.attachments
+    metadata = [cell.metadata.get(key) for key in _METADATA_THAT_MATTERS]
+    return cell.kind, cell.source, cell.id, metadata, outputs, cell.attachments
 
 
 @contextmanager

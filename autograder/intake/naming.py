@@ -5,13 +5,9 @@ from collections.abc import Collection, Iterable
 from functools import cache
 
 from autograder.model import Roster
+from autograder.model.roster import ABOUT_THE_WORK
 
 # Names that are no student's, unless the roster lists them. Each may have a number after it.
-_THE_WORK = (
-    "hw|homework|assignments?|exercises?|lab|ps|pset|problems?|task|part|question|q|project|week|notebooks?"
-    "|ipynb|untitled|main|work|code|src|solutions?|solved|answers?|handout|starter|template|blank|original"
-    "|draft|final|finished|done|completed|old|new|copy|backup|version|v|attempt|try|test|scratch|my|of|the"
-)
 _A_CLASS = (
     "submissions?|submitted|handins?|uploads?|downloads?|inbox|export|archive|batch|all|class|course|students"
     "|files|folder|late|extensions?|resubmissions?|resubmitted"
@@ -28,7 +24,6 @@ _COPY = re.compile(r"(?i)(?:copy of )?(.+?)(?: ?\(\d{1,2}\)| - copy| copy(?: \d)
 _LONGEST_NAME = 300  # _COPY takes too long on a longer one
 _ID = re.compile(r"[A-Za-z]{0,10}[-_]?\d+")
 _EMAIL_ADDRESS = re.compile(r"[^@\s]+@[a-z0-9.-]+", re.IGNORECASE)
-_COURSE_CODE = re.compile(r"^[A-Za-z]+[ _-](?!(?:19|20)\d\d)\d{3,4}[ _-]+")
 _OTTER_TIME = re.compile(r"_\d{4}_\d\d_\d\dT[\d_]+$")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -40,7 +35,7 @@ class Naming:
         self.roster = roster
         self._titles = {_spaced(title) for title in titles if title}
         longest_first = sorted(self._titles, key=len, reverse=True)
-        general = "|".join([*map(re.escape, longest_first), _THE_WORK, _A_CLASS, _NOT_WORK])
+        general = "|".join([*map(re.escape, longest_first), ABOUT_THE_WORK, _A_CLASS, _NOT_WORK])
         self._general_word = re.compile(rf"\b(?:{general})(?: ?\d\d?[a-z]?)?\b")
         self.own_words = cache(self._own_words)
 
@@ -50,14 +45,8 @@ class Naming:
             return {}
         whole = {name: name if self.roster.lists(name) else original(name) for name in names}
         found = {name: id for name, id in whole.items() if self.roster.lists(id)}
-        # An address that is not listed may be anybody's, whatever comes before its @.
-        longer = {name: id for name, id in whole.items() if not _EMAIL_ADDRESS.fullmatch(id)}
-        found = self._ids_within(longer) | found
-        # A few names are too few to show that stat_301 is the course, and not part of an id.
-        shorter = {name: _COURSE_CODE.sub("", longer[name]) for name in longer if name not in found}
-        shorter = {name: rest for name, rest in shorter.items() if rest != longer[name]}
-        found |= {name: rest for name, rest in shorter.items() if self.roster.lists(rest)}
-        return self._ids_within(shorter) | found
+        within = self.roster.ids_within(set(whole.values()), self._titles)
+        return {name: within[text] for name, text in whole.items() if text in within} | found
 
     def is_title(self, name: str) -> bool:
         """Whether this is the name of an assignment or of a handout."""
@@ -93,10 +82,6 @@ class Naming:
         """The words that could say whose this is: "s17" of "S17_penguins_final (1)"."""
         words = _spaced(_OTTER_TIME.sub("", original(name)))
         return " ".join(self._general_word.sub("", words).split())
-
-    def _ids_within(self, texts: dict[str, str]) -> dict[str, str]:
-        ids = self.roster.ids_within(set(texts.values()), self._titles)
-        return {name: ids[text] for name, text in texts.items() if text in ids}
 
 
 def original(name: str) -> str:

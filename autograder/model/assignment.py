@@ -114,7 +114,7 @@ class Checks(Protocol):
 
 @dataclass(frozen=True)
 class NoChecks(Checks):
-    """For an assignment that is never marked, such as the one that tries out the sandbox."""
+    """For an assignment whose results are made up, as in a benchmark of the pages."""
 
     def serve(self, assignment: "Assignment", use: Callable[[Marker], None]) -> None:
         raise ValueError(f"{assignment.name} has no checks")

@@ -8,14 +8,17 @@ from functools import cached_property
 from autograder.model.student import Person, loose, words
 from autograder.model.submission import LmsDetails
 
-# What students add to their id in a file's name, perhaps with a number after it.
-_ABOUT_THE_WORK = re.compile(
-    r"(hw|homework|assignment|exercises?|lab|ps|pset|problem|set|task|part|project|week|notebook|work|code"
-    r"|solutions?|solved|answers?|submission|submitted|upload|late|final|finished|done|completed|draft"
-    r"|old|new|copy|of|my|version|v|attempt|try|untitled|main)(\d+[a-z]?)?"
+# What students call their work, or add to their id in a file's name. Each may have a number after it.
+ABOUT_THE_WORK = (
+    "hw|homework|assignments?|exercises?|lab|ps|pset|problems?|task|part|question|q|project|week|notebooks?"
+    "|ipynb|untitled|main|work|code|src|solutions?|solved|answers?|handout|starter|template|blank|original"
+    "|draft|final|finished|done|completed|old|new|copy|backup|version|v|attempt|try|test|scratch|my|of|the"
 )
+_ABOUT_THE_WORK = re.compile(rf"({ABOUT_THE_WORK}|set|submission|submitted|upload|late)(\d+[a-z]?)?")
+_COURSE_CODE = re.compile(r"^[A-Za-z]+[ _-](?!(?:19|20)\d\d)\d{3,4}[ _-]+")  # stat_301_
 _LIKE_A_STUDENT_NUMBER = re.compile(r"[a-z]{1,2}\d+|[a-z]+\d{2,}[a-z]*|\d{4,}[a-z]*")
 _WORD = re.compile(r"[^\W_]+")
+_A_PATTERN = 3  # files that share a word, for it to be the course's and not a given name
 _MOST_WORDS = 30  # of a file's name
 
 
@@ -86,10 +89,20 @@ class Roster:
         they are usual ones, or are in `titles`, or are in most of these `names`.
         """
         uses = Counter(word for name in names for word in set(words(name)))
-        shared = {word for word, count in uses.items() if count >= max(2, len(names) / 2) and len(word) > 1}
+        most = max(_A_PATTERN, len(names) / 2)
+        shared = {word for word, count in uses.items() if count >= most and len(word) > 1}
         known_words = shared | {word for title in titles for word in words(title)}
-        found = {name: self._id_within(name, known_words) for name in names if not self.lists(name)}
-        return {name: id for name, id in found.items() if id}
+        found = {}
+        for name in names:
+            if self.lists(name):
+                continue
+            id = self._id_within(name, known_words) or self._id_within(
+                _COURSE_CODE.sub("", name), known_words
+            )
+            # An address that is not listed may be anybody's, whatever comes before its @.
+            if id and ("@" in id or "@" not in name):
+                found[name] = id
+        return found
 
     def _having(self, id: str) -> list[Person]:
         if not id:

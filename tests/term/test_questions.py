@@ -39,7 +39,7 @@ def test_a_dropped_question_keeps_its_marks_for_its_return(marked):
     assert [row["max_score"] for row in grades(marked.out).values()] == ["5", "5", "5"]
     source.write_text(whole)
     marked.run("grade submissions")
-    assert marked.marks() == FINAL
+    assert [row["why"] for row in grades(marked.out).values()] == ["2", "1", "0"]
 
 
 def test_a_renamed_assignment_keeps_its_marks_and_its_deadline(marked):

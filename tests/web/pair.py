@@ -218,11 +218,15 @@ class Tool:
         ]
         (self.folder / "lti.toml").write_text(f'url = "{self.url}"\n' + "".join(tables))
 
-    def start(self):
+    def start(self, env=None):
         command = [AUTOGRADER, "lti", self.option, self.course]
         command += ["--listen", f"127.0.0.1:{self.port}"]
         self.process = subprocess.Popen(
-            command, cwd=self.folder, stdout=subprocess.PIPE, start_new_session=True
+            command,
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+            env=os.environ | (env or {}),
         )
         assert self.process.stdout.readline(), "the tool did not start"
 
@@ -233,12 +237,12 @@ class Tool:
 
 
 @contextmanager
-def paired(folder, course, assignment, option="--course"):
+def paired(folder, course, assignment, option="--course", env=None):
     tool = Tool(folder, course, option)
     lms = Platform(tool.url, assignment)
     with serving(lms.app) as lms.url:
         tool.register(lms.url)
-        tool.start()
+        tool.start(env)
         try:
             yield lms, tool
         finally:

@@ -307,3 +307,18 @@ def test_a_second_tool_on_the_same_results_is_refused(pair):
 def test_the_first_run_writes_an_example(tmp_path):
     assert "Fill it in" in cli("lti", cwd=tmp_path, status=2).stderr
     assert settings.read(tmp_path / "lti.toml").platform
+
+
+def test_a_courses_links_share_one_gradebook_and_keep_their_own_attempts(pair, link):
+    lms, tool = pair
+    practice, real = (Browser().launch(lms, "one", link + n, course=link, attempts=1) for n in "12")
+    practice.upload(PART)
+    real.upload(FULL)
+    assert [scores(lms, link + n, "one", 1)[0]["scoreGiven"] for n in "12"] == [4, 5]
+    assert practice.get(real.home).status_code == 403
+    assert results(tool, practice) == results(tool, real)
+    with gradebook.Gradebook(results(tool, real)) as book:
+        assert len({gradebook.entry_under(book, name, "one").student for name in book.assignments()}) == 1
+        gradebook.rename_assignment(book, "tiny", "renamed", "ta")
+    again = Browser().launch(lms, "one", link + "1", course=link, attempts=1)
+    assert "no attempts left" in again.page.text and "4 of 7" in again.page.text

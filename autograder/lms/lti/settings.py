@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 
 from autograder.errors import UserError
+from autograder.files.text import decode
 from autograder.lms import http
 
 TEMPLATE = """\
@@ -45,9 +46,9 @@ def read(path: Path) -> Settings:
         path.write_text(TEMPLATE)
         raise UserError(f"There was no {path}, so an example is there now. Fill it in, and run this again.")
     try:
-        settings = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Settings)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{path}: {error}. It must be TOML in UTF-8, with every id in quotes.") from None
+        settings = msgspec.toml.decode(decode(path.read_bytes()), type=Settings)
+    except msgspec.DecodeError as error:
+        raise UserError(f"{path}: {error}. It must be TOML, with every id in quotes.") from None
     _check_addresses(path, settings)
     return msgspec.structs.replace(settings, url=http.origin(settings.url))
 
