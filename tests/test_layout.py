@@ -27,6 +27,7 @@ def test_imports_run_up_the_table():
         (path.relative_to(package).as_posix(), imported)
         for position, folder in enumerate(order)
         for path in (package / folder).rglob("*.py")
+        if "template" not in path.parts  # a new assignment's files, which are no part of the program
         for imported in imported_folders(path)
         if order.index(imported) > position
     }

@@ -50,7 +50,9 @@ def republish(book: "Gradebook", name: str) -> "list[Standing]":
     from autograder.reports.publish import publish
 
     standings = publish(book, name)
-    sheets.fill(book, name, standings)
+    lines = sheets.fill(book, name, standings)
+    if not (book.out / name / "upload.csv").exists():
+        indented(lines)  # they say why
     return standings
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from autograder.errors import UserError
-from autograder.files.folders import locked
+from autograder.files.folders import locked, replace_file
 from autograder.gradebook import database
 from autograder.gradebook.encoding import decode, now, storable
 from autograder.gradebook.records import Change, Kind
@@ -139,9 +139,12 @@ class Gradebook:
         """How far the history has got."""
         return self.value("SELECT coalesce(max(id), 0) FROM history")
 
-    def publishing_file(self, name: str) -> Path:
-        """The lock on an assignment's published files. It holds the revision that they were made from."""
-        return self.out / f".{name}.publishing"
+    def note_published(self, name: str) -> None:
+        """Keep, outside the gradebook, the revision that an assignment's published files are made from."""
+        replace_file(self._published_file(name), str(self.revision()).encode())
+
+    def _published_file(self, name: str) -> Path:
+        return self.out / f".{name}.published"
 
     # Opening
 
@@ -177,7 +180,7 @@ class Gradebook:
         for grades in sorted(self.out.glob("*/grades.csv")):
             if not self.assignments():
                 raise self.behind(grades, "is empty")
-            file = self.publishing_file(grades.parent.name)
+            file = self._published_file(grades.parent.name)
             published = file.read_text() if file.is_file() else ""
             if published.isdecimal() and int(published) > self.revision():
                 raise self.behind(grades, "is older than the files that were made from it")

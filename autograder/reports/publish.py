@@ -23,7 +23,7 @@ def publish(book: Gradebook, name: str, jobs: int | None = None, report: bool = 
     """Bring OUT/<name>/ up to date with the gradebook and the class folder, rewriting only what changed."""
     with _folder(book, name) as folder:
         assignment, standings = book.assignment(name), gradebook.standings(book, name)
-        book.publishing_file(name).write_text(str(book.revision()))
+        book.note_published(name)
         pages = _pages(book, assignment, standings)
         _remove_other_pages(folder / "feedback", pages)
         stale = [page for page in pages if not stamps.is_current(page.path, page.stamp)]
@@ -90,7 +90,7 @@ def _folder(book: Gradebook, name: str) -> Iterator[Path]:
     gradebook.read_rules(book, name)
     try:
         (folder / "feedback").mkdir(parents=True, exist_ok=True)
-        with locked(book.publishing_file(name)):
+        with locked(book.out / f".{name}.publishing"):
             yield folder
     except OSError as error:
         raise UserError(
