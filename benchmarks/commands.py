@@ -92,7 +92,19 @@ def scale(root: Path) -> None:
         show("  peak memory of all processes", first.megabytes, "MB", 1000)
         again = autograder("grade", "nbgrader/submitted", cwd=folder)
         show("  again, unchanged", again.wall, target=2 if size == 1000 else None)
-        for command in ("export", "history", "mark sample-00007 scale 0.5", "export --roster sheet.csv"):
+        for command in (
+            "export",
+            "history",
+            "mark sample-00007 scale 0.5",
+            "export --roster sheet.csv",
+            "grade nbgrader/submitted --roster sheet.csv",
+            "attempts sample-00007",
+            "separate sample-00007",
+            "join sample-00007 7",
+            "remove sample-00008",
+            "regrade sample-00009",
+            "award scale",
+        ):
             show(f"  {command}", autograder(*command.split(), cwd=folder).wall)
     show("10,000 against 1,000", seconds[10_000] / seconds[1000], "x", 11)
 
