@@ -1,8 +1,8 @@
 """From a notebook, a folder or a zip to one Submission for each student and assignment.
 
-files.py lists what is there, and layout.py says whose each file is. batch.py then takes one student at a
-time: contents.py reads their notebooks, recognise.py finds the assignment of each, choose.py picks what to
-mark, and submission.py adds the other files and the time.
+files.py lists what is there, and layout.py says whose each file is, by the rules in folders.py. batch.py then
+takes one student at a time: contents.py reads their notebooks, recognise.py finds the assignment of each,
+choose.py picks what to mark, and submission.py adds the other files and the time.
 """
 
 import os
@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.errors import UserError
+from autograder.intake import recognise
 from autograder.intake.batch import Batch
 from autograder.intake.files import MAX_CLASS_FILES, File, named, stem, unzip, walk
 from autograder.intake.layout import DESCRIPTIONS, Bundle, Layout
@@ -50,7 +51,9 @@ def collect(
         raise UserError(f'There is no layout "{layout}". Give --layout one of: {", ".join(LAYOUTS)}.')
     titles = [*others, *(assignment.name for assignment in assignments)]
     titles += [stem(handout.name) for assignment in assignments for handout in assignment.handouts]
-    found = Layout(Naming(roster or Roster(), titles), layout)
+    parts = recognise.parts(assignments)
+    asked = [name for part in parts for name in part.asked]
+    found = Layout(Naming(roster or Roster(), titles, asked), layout)
     try:
         _add_path(Path(os.path.abspath(path)), found)
     except FileNotFoundError:
@@ -61,7 +64,7 @@ def collect(
         raise UserError(f"{cause} Download it again, or unpack it and give the folder.") from None
     if not found.has_work():
         raise UserError(f"There are no notebooks in {path}. Give a notebook, a folder of them or a zip.")
-    return Found(found.description, iter(Batch(found, assignments, others)))
+    return Found(found.description, iter(Batch(found, parts, others)))
 
 
 def receive(student: str, files: Mapping[str, bytes], assignment: Assignment) -> Submission:
@@ -70,7 +73,7 @@ def receive(student: str, files: Mapping[str, bytes], assignment: Assignment) ->
     held = [named(folder, name, len(data), partial(bytes, data)) for name, data in files.items()]
     layout = Layout(Naming(Roster()))
     layout.bundles[student] = Bundle(notebook.clean(student), held or [File(("upload", ""))])
-    return next(iter(Batch(layout, [assignment])))
+    return next(iter(Batch(layout, recognise.parts([assignment]))))
 
 
 def _add_path(path: Path, layout: Layout) -> None:

@@ -14,7 +14,7 @@ from autograder.intake.contents import Contents, Copy, Damaged
 from autograder.intake.files import NOTEBOOK_OR_ZIP, File, Refused, stem
 from autograder.intake.layout import Bundle, Layout
 from autograder.intake.loose import Loose
-from autograder.model import Assignment, Note, Submission
+from autograder.model import Note, Submission
 from autograder.notebooks.names import definitions
 from autograder.notebooks.read import Unreadable
 
@@ -28,13 +28,13 @@ class Batch:
     A method that finds an assignment gives its name, or "" if nothing says which it is.
     """
 
-    def __init__(self, layout: Layout, wanted: Sequence[Assignment], others: Collection[str] = ()) -> None:
+    def __init__(self, layout: Layout, parts: Sequence[recognise.Part], others: Collection[str] = ()) -> None:
         self._layout = layout
-        self._wanted = {assignment.name: assignment for assignment in wanted}
-        self._only = wanted[0].name if len(wanted) == 1 else ""
-        self._parts = recognise.parts(wanted)
+        self._wanted = {part.assignment.name: part.assignment for part in parts}
+        self._only = parts[0].assignment.name if len(self._wanted) == 1 else ""
+        self._parts = parts
         self._names = {key(name): name for name in (*others, *self._wanted)}
-        self._loose = Loose(layout, self._parts)
+        self._loose = Loose(layout)
         self._downloads: dict[tuple[str, ...], str] = {}
 
     def __iter__(self) -> Iterator[Submission]:

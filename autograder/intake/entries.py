@@ -27,6 +27,15 @@ class Entry:
         return not self.is_folder and self.files[0].suffix == ".zip"
 
     @property
+    def is_script(self) -> bool:
+        return not self.is_folder and self.files[0].suffix == ".py"
+
+    @property
+    def has_a_notebook(self) -> bool:
+        """Whether it is or holds a notebook, or a zip that may hold one."""
+        return any(file.suffix in NOTEBOOK_OR_ZIP for file in self.files)
+
+    @property
     def is_work(self) -> bool:
         """Whether it is a notebook, a zip, or a folder with one of them or a script in it."""
         if _DATA.fullmatch(self.name):

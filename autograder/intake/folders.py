@@ -1,316 +1,186 @@
 """Tells a folder or zip that holds students from one that is a student's.
 
-The names inside it decide. Those that say neither what the work is nor whose folder this is could be other
-students', and are called its occupants.
+The first of RULES to fit decides, and a folder that fits none is one student's. docs/submissions.md lists
+them in the same order. Change both together.
 """
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum
 
-from autograder.intake import downloads
-from autograder.intake.contents import MAX_NOTEBOOKS
-from autograder.intake.entries import Entry
-from autograder.intake.naming import Naming, is_otter_export
-from autograder.notebooks.read import Unreadable
-
-_MOST_DRAFTS = 3  # that one student is expected to keep under names that say nothing
+from autograder.intake.inside import MOST_DRAFTS, Folder, Kind, Name
 
 
-class Evidence(Enum):
-    """Why a name could be a student's."""
-
-    ROSTER = "the roster lists it"
-    LMS = "an LMS wrote it"
-    ID = "it looks like an id"
-    NONE = "it means nothing else"
+class Reading(Enum):
+    STUDENT = "one student's"
+    STUDENTS = "it holds students, and is looked through"
+    DRAFTS = "one student's, who comes up for review if the copies differ"
+    DOUBT = "one student's, who comes up for review"
 
 
 @dataclass(frozen=True, slots=True)
-class Occupant:
-    name: str
-    evidence: Evidence
-    is_folder: bool = False
+class Beside:
+    """What lies beside a folder, or beside the folders around it."""
+
+    students: list[Name]  # whose files and folders are plainly their own
+    names: set[str]  # of those students, and of those in the folders of students here
+    shapes: set[str]  # of the ids among those names
+    size: int  # the most people that `students` could be, if every draft were somebody else's
+    is_empty: bool  # there is no other work at all
 
 
-@dataclass(frozen=True, slots=True)
-class Folder:
-    """A folder or a zip that the roster does not list."""
-
-    entry: Entry
-    has_id: bool  # its own name looks like an id
-    occupants: list[Occupant]
-
-    def having(self, *evidence: Evidence) -> list[Occupant]:
-        return [occupant for occupant in self.occupants if occupant.evidence in evidence]
-
-    @property
-    def holds_ids(self) -> bool:
-        return 2 * len(self.having(Evidence.NONE)) < len(self.occupants)
-
-    @property
-    def holds_several(self) -> bool:
-        return len(self.occupants) > 1
-
-    @property
-    def holds_many(self) -> bool:
-        return len(self.occupants) > _MOST_DRAFTS
-
-    @property
-    def holds_folders(self) -> bool:
-        subfolders = sum(occupant.is_folder for occupant in self.occupants)
-        return subfolders > max(1, len(self.occupants) / 2)
+def is_named_for_a_class(folder: Folder, beside: Beside) -> bool:
+    """late/one.ipynb, or penguins/one.ipynb."""
+    return folder.has_a_class_name
 
 
-@dataclass
-class Division:
-    """What the folders and zips that lie side by side are. Any not named here is plainly one student's."""
-
-    classes: list[Folder] = field(default_factory=list)  # they hold students, and are looked through
-    doubtful: list[Folder] = field(default_factory=list)  # a student's, but the one occupant may be another
-    crowded: list[Folder] = field(default_factory=list)  # a student's, unless the notebooks say otherwise
-    ambiguous: list[Folder] = field(default_factory=list)  # could be either, and nothing else is there
-    students: list[Occupant] = field(default_factory=list)  # who are plainly there, outside the `classes`
+def holds_a_listed_student(folder: Folder, beside: Beside) -> bool:
+    """unwell/four.ipynb, with `four` on the roster. But s9/s2.ipynb may be from an s9 who has left it."""
+    listed = folder.having(Kind.LISTED)
+    return any(not folder.shape or name.shape != folder.shape for name in listed)
 
 
-def look_into(entry: Entry, naming: Naming) -> Folder:
-    has_id = naming.looks_like_an_id(entry.stem)
-    if entry.is_zip and is_otter_export(entry.stem):
-        return Folder(entry, has_id, [])
-    return Folder(entry, has_id, _occupants(entry, entry.stem, naming))
+def holds_a_download(folder: Folder, beside: Beside) -> bool:
+    """An LMS's names. Among students, one such name, or any in s17/, may be of the student's own choosing."""
+    labelled = folder.having(Kind.LMS)
+    if beside.is_empty:
+        return bool(labelled)
+    return len(labelled) > 1 and not folder.shape
 
 
-def is_one_students_folder(root: Entry, naming: Naming) -> bool:
-    """Whether the folder that the instructor gave is one student's. In doubt, it is a class."""
-    if naming.roster.lists(root.stem):
-        return _holds_nobody_else(root, naming)
-    if not naming.looks_like_an_id(root.stem):
+def is_an_id_like_the_others(folder: Folder, beside: Beside) -> bool:
+    """s2/ with anything in it, beside s1.ipynb."""
+    if not folder.shape or folder.having(Kind.LISTED):
         return False
-    names = {naming.own_words(entry.stem) for entry in root.open() if entry.is_work}
-    has_other_names = bool(names - {"", naming.own_words(root.stem)})
-    return not has_other_names and not look_into(root, naming).occupants
+    return any(student.shape == folder.shape for student in beside.students)
 
 
-def is_one_students_zip(root: Entry, naming: Naming) -> bool:
-    """Whether the zip that the instructor gave is one student's. In doubt, it is a class."""
-    if naming.roster.lists(root.stem):
-        return _holds_nobody_else(root, naming)
-    if naming.is_general(root.stem) or naming.is_for_a_class(root.stem):
+def holds_an_id_like_the_others(folder: Folder, beside: Beside) -> bool:
+    """unwell/s4.ipynb, beside s1.ipynb or beside nothing at all."""
+    if folder.shape:
         return False
-    folder = look_into(root, naming)
-    return not _holds_a_class(folder) and not _could_be_either(folder)
+    return any(beside.is_empty or name.shape in beside.shapes for name in folder.ids)
 
 
-def _holds_nobody_else(root: Entry, naming: Naming) -> bool:
-    owner = naming.roster.with_id(root.stem)
-    listed = look_into(root, naming).having(Evidence.ROSTER)
-    return all(naming.roster.with_id(occupant.name) == owner for occupant in listed)
+def holds_most_of_the_class(folder: Folder, beside: Beside) -> bool:
+    """fall/s1.ipynb, fall/s2.ipynb and fall/s3.ipynb, beside nothing but example.ipynb."""
+    if folder.shape and not folder.ids and len(folder.subfolders) <= MOST_DRAFTS:
+        return False  # cs101/ with people's names in it looks the same as s17/ with drafts
+    # With fewer names than this, but more than are beside it, `concerns_the_class` has the command ask.
+    return folder.looks_like_a_class and len(folder.unshared) > 2 * beside.size
 
 
-def is_named_for_a_class(folder: Folder, naming: Naming) -> bool:
-    """Whether the folder is called `late` or `penguins`, or as the one around it is, and holds anyone."""
-    if not folder.occupants:
+def may_be_someone_elses(folder: Folder, beside: Beside) -> bool:
+    """tuesday/carol/hw.ipynb, where no second copy would show that somebody was missed."""
+    if any(name.text in beside.names or name.shape in beside.shapes for name in folder.unshared):
+        return True
+    if folder.shape or folder.has_own_work:
+        return bool(folder.having(Kind.LISTED))
+    return any(_could_be_a_student(name, folder, beside) for name in folder.unshared)
+
+
+def holds_several_names(folder: Folder, beside: Beside) -> bool:
+    """one/left.ipynb and one/right.ipynb. Two such names say nothing in s17/, or beside hw.ipynb."""
+    if folder.shape or folder.has_own_work:
+        return folder.looks_like_a_class
+    return len(folder.unshared) > 1
+
+
+def holds_names(folder: Folder, beside: Beside) -> bool:
+    """monday/one.ipynb, or monday.zip with one.ipynb in it."""
+    return bool(folder.names)
+
+
+def is_a_folder_with_names(folder: Folder, beside: Beside) -> bool:
+    """monday/one.ipynb, but not one.zip."""
+    return folder.entry.is_folder and bool(folder.names)
+
+
+def wraps_folders(folder: Folder, beside: Beside) -> bool:
+    """fall/one/ and fall/two/, with nothing beside fall/."""
+    return beside.is_empty and len(folder.subfolders) > 1
+
+
+RULES = (
+    (is_named_for_a_class, Reading.STUDENTS),
+    (holds_a_listed_student, Reading.STUDENTS),
+    (holds_a_download, Reading.STUDENTS),
+    (is_an_id_like_the_others, Reading.STUDENT),
+    (holds_an_id_like_the_others, Reading.STUDENTS),
+    (holds_most_of_the_class, Reading.STUDENTS),
+    (may_be_someone_elses, Reading.DOUBT),
+    (holds_several_names, Reading.DRAFTS),
+)
+
+# Where --layout is given, these rules alone say which folders and zips are looked through.
+_LOOKED_THROUGH = {
+    "files": (is_named_for_a_class, holds_a_listed_student, is_a_folder_with_names),
+    "folders": (is_named_for_a_class, holds_a_listed_student, wraps_folders),
+    "nbgrader": (is_named_for_a_class,),
+    "sections": (holds_names,),
+}
+
+
+def read(
+    folders: Sequence[Folder], students: Sequence[Name], layout: str | None
+) -> tuple[dict[Folder, Reading], list[Name]]:
+    """Read folders that lie side by side with these students. Also gives all who are then plainly there."""
+    folders = _without_shared_names(folders, groups=set())
+    own = [folder for folder in folders if _is_plain(folder)]
+    plain = [*students, *(folder.as_student() for folder in own)]
+    size = len(students) + sum(max(1, len(folder.unshared)) for folder in own)
+    beside = Beside(plain, set(), set(), size, is_empty=not students and len(folders) == 1)
+    groups = {each for each in folders if each.has_a_class_name or holds_most_of_the_class(each, beside)}
+    known = plain + [name for group in groups for name in group.names]
+    folders = _without_shared_names(folders, groups)  # redo/s1.ipynb shares a student with fall/s1.ipynb
+    shapes = {name.shape for name in known if name.shape}
+    beside = replace(beside, names={name.text for name in known}, shapes=shapes)
+    return {folder: _reading(folder, beside, layout) for folder in folders}, plain
+
+
+def concerns_the_class(unsure: Sequence[Folder], others: int) -> bool:
+    """Whether one of these folders may hold more students than all the `others`, and so is no odd one out."""
+    return any(len(folder.unshared) > others for folder in unsure)
+
+
+def settled_as_sections(readings: dict[Folder, Reading], students: Sequence[Name]) -> dict[Folder, Reading]:
+    """Look through the folders that would otherwise stop the class."""
+    unsure = [folder for folder in readings if readings[folder] in (Reading.DRAFTS, Reading.DOUBT)]
+    others = {student.entry for student in students} - {folder.entry for folder in unsure}
+    if not concerns_the_class(unsure, len(others)):
+        return readings
+    return readings | dict.fromkeys(unsure, Reading.STUDENTS)
+
+
+def _reading(folder: Folder, beside: Beside, layout: str | None) -> Reading:
+    if layout in _LOOKED_THROUGH:
+        is_looked_through = any(fits(folder, beside) for fits in _LOOKED_THROUGH[layout])
+        return Reading.STUDENTS if is_looked_through else Reading.STUDENT
+    return next((reading for fits, reading in RULES if fits(folder, beside)), Reading.STUDENT)
+
+
+def _without_shared_names(folders: Sequence[Folder], groups: set[Folder]) -> list[Folder]:
+    """Set aside what two folders hold, as in one/ml.ipynb and two/ml.ipynb: it is what the work is called."""
+    own = [folder for folder in folders if not folder.has_a_class_name and folder not in groups]
+    uses = Counter(name.text for folder in own for name in folder.names)
+    return [replace(each, unshared=[name for name in each.names if uses[name.text] < 2]) for each in folders]
+
+
+def _is_plain(folder: Folder) -> bool:
+    """Whether the folder, seen by itself, is most likely one student's."""
+    if folder.has_a_class_name or folder.looks_like_a_class or folder.having(Kind.LISTED):
         return False
-    entry = folder.entry
-    around = entry.files[0].path[: entry.depth][-1:]
-    is_repeated = entry.stem in around or f"{entry.stem}.zip" in around
-    return is_repeated or naming.is_general(entry.stem) or naming.is_for_a_class(entry.stem)
+    return bool(folder.shape) or not folder.ids
 
 
-def divide(folders: Sequence[Folder], beside: Sequence[Occupant], naming: Naming) -> Division:
-    """Sort the folders that lie side by side. `beside` has the students who are plainly there as well."""
-    classes, rest = [], []
-    for folder in folders:
-        if _holds_listed_students(folder, naming) or is_named_for_a_class(folder, naming):
-            classes.append(folder)
-        else:
-            rest.append(folder)
-    rest = _without_shared_names(rest)
-    in_classes = [occupant for folder in classes for occupant in folder.occupants]
-    occupied = [folder for folder in rest if folder.occupants]
-    if not beside and not in_classes and len(occupied) == len(rest):
-        if _are_classes(occupied):
-            return Division(classes + occupied)
-        if all(map(_could_be_either, occupied)):
-            return Division(classes, ambiguous=occupied)
-    plain = [_as_student(folder) for folder in rest if folder.has_id or not folder.holds_several]
-    division = Division(classes, students=[*beside, *plain])
-    if occupied:
-        _sort_among_students(division, occupied, _Class(division.students + in_classes, naming))
-    return division
-
-
-def _are_classes(folders: Sequence[Folder]) -> bool:
-    """Whether folders with nothing beside them all hold students."""
-    if len(folders) > 1 and not any(folder.holds_several for folder in folders):
-        return False  # there is a folder for each student, whichever name is theirs
-    return all(map(_holds_a_class, folders))
-
-
-def _holds_a_class(folder: Folder) -> bool:
-    if len(folder.occupants) > MAX_NOTEBOOKS or folder.having(Evidence.LMS):
+def _could_be_a_student(name: Name, folder: Folder, beside: Beside) -> bool:
+    if name.entry.is_folder:
+        is_zipped_folder = folder.entry.is_zip and len(folder.names) == 1
+        return len(name.text) > 1 and not is_zipped_folder  # a/ is nobody
+    if len(folder.unshared) > 1:
+        return name.entry.is_script  # which would go unmarked beside a notebook
+    if name.kind is not Kind.OTHER and (beside.shapes or not beside.students):
         return True
-    if folder.holds_many and folder.holds_folders:
-        return True
-    if folder.has_id:  # cs101/ and s17/ look alike, so only ids inside tell them apart
-        return folder.holds_ids and folder.holds_several
-    if folder.having(Evidence.ROSTER):
-        return True
-    return folder.holds_ids or folder.holds_many or folder.holds_folders
-
-
-def _could_be_either(folder: Folder) -> bool:
-    return folder.holds_many if folder.has_id else folder.holds_several
-
-
-def _holds_listed_students(folder: Folder, naming: Naming) -> bool:
-    listed = folder.having(Evidence.ROSTER)
-    if not folder.has_id:
-        return bool(listed)
-    # s9/ is a student who has left the roster, whatever they call their notebook.
-    own_shape = naming.shape(folder.entry.stem)
-    return any(naming.shape(occupant.name) != own_shape for occupant in listed)
-
-
-def _without_shared_names(folders: list[Folder]) -> list[Folder]:
-    """Leave out the names that most of the folders hold, which are names for the work."""
-    uses = Counter(name for folder in folders for name in {each.name for each in folder.occupants})
-    shared = {name for name, count in uses.items() if count > max(1, len(folders) / 2)}
-    if not shared:
-        return folders
-    return [
-        replace(folder, occupants=[each for each in folder.occupants if each.name not in shared])
-        for folder in folders
-    ]
-
-
-def _as_student(folder: Folder) -> Occupant:
-    evidence = Evidence.ID if folder.has_id else Evidence.NONE
-    return Occupant(folder.entry.stem, evidence, is_folder=True)
-
-
-class _Class:
-    """How the students who are plainly there have handed in."""
-
-    def __init__(self, students: Sequence[Occupant], naming: Naming) -> None:
-        self.size = len(students)
-        self.folders = sum(student.is_folder for student in students)
-        self._ids = [each.name for each in students if each.evidence in (Evidence.ROSTER, Evidence.ID)]
-        self._naming = naming
-        self._by_shape: dict[str, set[str]] = defaultdict(set)
-        for id in self._ids:
-            self._by_shape[naming.shape(id)].add(id)
-
-    def has_ids_like(self, name: str) -> bool:
-        """Whether some other id has this one's shape."""
-        return any(id != name for id in self._by_shape[self._naming.shape(name)])
-
-    def could_include(self, occupant: Occupant) -> bool:
-        """Whether the occupant is named and filed as most of the class is."""
-        others = self.size - 1  # but for the folder that holds this occupant
-        if occupant.evidence is Evidence.ID and 2 * len(self._ids) > others:
-            return True
-        has_mostly_files = 2 * (self.size - self.folders) > others
-        return has_mostly_files and not occupant.is_folder
-
-
-def _sort_among_students(division: Division, folders: Sequence[Folder], students: _Class) -> None:
-    """Add each folder to the division. An odd one may come up for review, but stops nobody."""
-    for folder in folders:
-        if folder.has_id:
-            if folder.having(Evidence.ROSTER):
-                division.doubtful.append(folder)
-            elif folder.holds_several and len(folder.occupants) > students.size:
-                division.crowded.append(folder)
-        elif _is_part_of_the_class(folder, students):
-            division.classes.append(folder)
-        elif folder.holds_several:
-            division.crowded.append(folder)
-        elif _has_one_notebook(folder) and students.could_include(folder.occupants[0]):
-            division.doubtful.append(folder)
-
-
-def _is_part_of_the_class(folder: Folder, students: _Class) -> bool:
-    if len(folder.having(Evidence.LMS)) > 1:
-        return True
-    if any(students.has_ids_like(occupant.name) for occupant in folder.having(Evidence.ID)):
-        return True
-    # A stray file beside a class's folder must not turn that folder into one student.
-    if len(folder.occupants) <= max(1, students.size):
-        return False
-    if students.folders:
-        return folder.holds_many and (folder.holds_ids or folder.holds_folders)
-    return _holds_a_class(folder)
-
-
-def _has_one_notebook(folder: Folder) -> bool:
-    return sum(file.suffix == ".ipynb" for file in folder.entry.files) == 1
-
-
-def _occupants(entry: Entry, owner: str, naming: Naming) -> list[Occupant]:
-    """Find the names inside the entry, at any depth, that could be students other than its `owner`."""
-    try:
-        inside = entry.open()
-    except Unreadable:
-        return []  # it is then one student's, who is told the cause
-    labels = downloads.labels(inside, naming)
-    found = [Occupant(label.student, Evidence.LMS) for label in labels.values()]
-    work = _work([each for each in inside if each.name not in labels])
-    listed = naming.listed_ids([each.stem for each in work])
-    for each in work:
-        if each.stem in listed:
-            found.append(Occupant(listed[each.stem], Evidence.ROSTER, each.is_folder))
-        elif each.is_folder or _is_class_zip(each, naming):
-            found += _in_subfolder(each, owner, naming, is_alone=len(work) == 1)
-        else:
-            found += _by_name(each, owner, naming)
-    if len(found) <= _MOST_DRAFTS and any(_is_assignment_folder(each, naming) for each in work):
-        # Beside s17/penguins/, s17/essay/ is another piece of work.
-        found = [each for each in found if not (each.is_folder and each.evidence is Evidence.NONE)]
-    return list({occupant.name: occupant for occupant in found}.values())
-
-
-def _work(inside: Sequence[Entry]) -> list[Entry]:
-    """The entries that could be somebody's work. A script counts only where there is nothing else."""
-    work = [entry for entry in inside if entry.is_work]
-    return work or [entry for entry in inside if entry.files[0].suffix == ".py"]
-
-
-def _is_class_zip(entry: Entry, naming: Naming) -> bool:
-    """Whether this is download/submissions.zip or the like. A zip in a zip waits until that is a class."""
-    is_in_a_zip = any(part.lower().endswith(".zip") for part in entry.files[0].path[1 : entry.depth])
-    return entry.is_zip and naming.is_for_a_class(entry.stem) and not is_in_a_zip
-
-
-def _is_assignment_folder(entry: Entry, naming: Naming) -> bool:
-    if not entry.is_folder or not naming.is_title(entry.name):
-        return False
-    return all(naming.is_general(each.stem) for each in entry.open() if each.is_work)
-
-
-def _in_subfolder(entry: Entry, owner: str, naming: Naming, *, is_alone: bool) -> list[Occupant]:
-    itself = _by_name(entry, owner, naming)
-    if not itself or naming.is_for_a_class(entry.stem):
-        return _occupants(entry, owner, naming)
-    if not is_alone and not naming.roster:
-        return itself
-    inner = look_into(entry, naming)
-    is_wrapper = is_alone and (_holds_a_class(inner) or _could_be_either(inner))
-    return inner.occupants if is_wrapper or _holds_listed_students(inner, naming) else itself
-
-
-def _by_name(entry: Entry, owner: str, naming: Naming) -> list[Occupant]:
-    """Give the entry as an occupant, unless it is named after the work or after its folder's owner."""
-    words = naming.own_words(entry.stem).split()
-    owners = naming.own_words(owner).split()
-    is_owners = bool(owners) and set(owners) <= set(words)
-    name = " ".join(word for word in words if word not in owners) if is_owners else " ".join(words)
-    if not name:
-        return []
-    is_counter = re.fullmatch(r"\d\d?", name) and not entry.is_folder  # as in s17_2.ipynb
-    id = name if is_owners else entry.stem
-    if naming.has_an_id(id) and not is_counter:
-        return [Occupant(id, Evidence.ID, entry.is_folder)]
-    return [] if is_owners else [Occupant(name, Evidence.NONE, entry.is_folder)]
+    files = sum(not student.entry.is_folder for student in beside.students)
+    return 2 * files >= len(beside.students) > 1  # unwell/four.ipynb, where students hand in files

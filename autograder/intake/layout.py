@@ -17,7 +17,8 @@ from autograder.errors import UserError
 from autograder.intake import canvas, downloads, folders
 from autograder.intake.entries import Entry, entries
 from autograder.intake.files import MAX_FOLDER_DEPTH, NOTEBOOK_OR_ZIP, File, stem
-from autograder.intake.folders import Division, Evidence, Folder, Occupant
+from autograder.intake.folders import Reading
+from autograder.intake.inside import MOST_DRAFTS, Folder, Kind, Name, listed_name, look_into, name_of
 from autograder.intake.label import Label
 from autograder.intake.naming import Naming, original
 from autograder.model import Note
@@ -56,7 +57,7 @@ class Layout:
         self.is_whole_folder = True  # and not one file picked from it
         self._chosen = chosen
         self._found: Counter[str] = Counter()  # students' entries, by the name of their layout
-        self._ambiguous: list[Folder] = []
+        self._unsure: list[Folder] = []
 
     @property
     def description(self) -> str:
@@ -70,7 +71,7 @@ class Layout:
     def add_folder(self, files: list[File]) -> None:
         """Add the folder that the instructor gave, whose name is the first part of each path."""
         root = Entry(files[0].path[0], files[0].path[0], files, depth=0)
-        if self._is_one_students(root, folders.is_one_students_folder):
+        if self._is_one_students(root, _is_one_students_folder):
             self._add(root.stem, files, "student")
         else:
             self._add_whole_class(root)
@@ -78,7 +79,7 @@ class Layout:
     def add_zip(self, files: list[File]) -> None:
         """Add the entries of the zip that the instructor gave."""
         root = Entry(files[0].path[0], stem(files[0].path[0]), files, depth=0)
-        if self._is_one_students(root, folders.is_one_students_zip):
+        if self._is_one_students(root, _is_one_students_zip):
             own = replace(root, files=[replace(file, trusted=False) for file in files])
             self._add_named(own, self.naming.listed_ids([root.stem]), "student")
         else:
@@ -112,7 +113,11 @@ class Layout:
     def _is_one_students(self, root: Entry, by_names: Callable[[Entry, Naming], bool]) -> bool:
         if self._chosen:
             return self._chosen == "student"
-        return by_names(root, self.naming)
+        roster = self.naming.roster
+        if not roster.lists(root.stem):
+            return by_names(root, self.naming)
+        listed = look_into(root, self.naming).having(Kind.LISTED)
+        return all(roster.with_id(name.text) == roster.with_id(root.stem) for name in listed)
 
     def _is_in_own_folder(self, entry: Entry, folder: str) -> bool:
         if self.naming.roster.lists(folder):
@@ -125,76 +130,53 @@ class Layout:
         if self._chosen in downloads.SYSTEMS and self._chosen not in self._found:
             raise UserError(f"No name in {root.name} is as in {DESCRIPTIONS[self._chosen]}. Check --layout.")
         # Only a doubt about the whole class stops it. One about some students sends them to review.
-        if self._ambiguous and len(self._ambiguous) >= len(self.bundles):
-            raise _two_readings(self._ambiguous[0])
+        if folders.concerns_the_class(self._unsure, others=max(0, len(self.bundles) - len(self._unsure))):
+            raise _two_readings(max(self._unsure, key=lambda folder: len(folder.names)))
         if len(self.bundles) == 1:
             _refuse_doubtful_canvas_names(*self.bundles.values())
 
-    def _add_class(self, folder: Entry, layout: str | None, outside: Sequence[Occupant] = ()) -> None:
+    def _add_class(self, folder: Entry, layout: str | None, outside: Sequence[Name] = ()) -> None:
         """Add the students in a folder or a zip. `outside` has those in the folders around it."""
         inside = folder.open()
         labels = self._labels(inside)
+        students = list(outside)
         for entry in inside:
-            if entry.name in labels:
-                self._add_labelled(entry, labels[entry.name])
+            if label := labels.get(entry.name):
+                self._add_labelled(entry, label)
+                students.append(Name(label.student, Kind.LMS, entry))
         inside = [entry for entry in inside if entry.name not in labels]
         listed = self.naming.listed_ids([entry.stem for entry in inside])
         if not layout and _is_nbgraders(folder, inside):
             layout = "nbgrader"
 
-        students, unknown = self._plain_students(inside, listed)
-        students += [Occupant(label.student, Evidence.LMS) for label in labels.values()]
-        division = self._divide(unknown, [*outside, *students], layout)
-        classes = {each.entry for each in division.classes}
-        for each in division.classes:
-            self._add_class(each.entry, self._layout_within(each, layout), division.students)
-        for entry in inside:
-            if entry not in classes:
-                self._add_entry(entry, listed, layout)
-        self._note_other_readings(division)
+        named, unknown = self._students_and_folders(inside, listed)
+        readings, students = folders.read(unknown, students + named, layout)
+        if self._chosen == "sections":
+            readings = folders.settled_as_sections(readings, students)
 
-    def _plain_students(
+        groups = [each for each in readings if readings[each] is Reading.STUDENTS]
+        for each in groups:
+            self._add_class(each.entry, _layout_within(each, layout), students)
+        looked_through = {each.entry for each in groups}
+        for entry in inside:
+            if entry not in looked_through:
+                self._add_entry(entry, listed, layout)
+        for each, reading in readings.items():
+            self._note_other_reading(each, reading)
+
+    def _students_and_folders(
         self, inside: Sequence[Entry], listed: dict[str, str]
-    ) -> tuple[list[Occupant], list[Folder]]:
+    ) -> tuple[list[Name], list[Folder]]:
         """Split the work into what is plainly a student's, and the folders and zips that need a look."""
         students, unknown = [], []
         for entry in inside:
-            if not entry.is_work:
-                continue
             if entry.stem in listed:
-                students.append(Occupant(listed[entry.stem], Evidence.ROSTER, entry.is_folder))
-            elif (entry.is_folder or entry.is_zip) and entry.depth <= MAX_FOLDER_DEPTH:
-                unknown.append(folders.look_into(entry, self.naming))
-            elif self.naming.has_an_id(entry.stem):
-                students.append(Occupant(entry.stem, Evidence.ID))
-            elif not self.naming.is_general(entry.stem):
-                students.append(Occupant(entry.stem, Evidence.NONE))
+                students.append(listed_name(entry, listed[entry.stem], self.naming))
+            elif entry.is_work and (entry.is_folder or entry.is_zip) and entry.depth <= MAX_FOLDER_DEPTH:
+                unknown.append(look_into(entry, self.naming))
+            elif entry.is_work or (entry.is_script and self.naming.is_an_answer(entry.files[0])):
+                students += name_of(entry, self.naming)
         return students, unknown
-
-    def _divide(self, unknown: list[Folder], students: list[Occupant], layout: str | None) -> Division:
-        """Find which of these folders and zips hold students."""
-        if layout == "folders" and not students and len(unknown) == 1 and unknown[0].holds_folders:
-            return Division(unknown)  # it only wraps the students' folders
-        if layout in ("folders", "nbgrader", "files", "sections"):
-            return Division([each for each in unknown if self._holds_students(each, layout)])
-        division = folders.divide(unknown, students, self.naming)
-        if self._chosen == "sections":
-            return replace(division, classes=division.classes + division.ambiguous, ambiguous=[])
-        return division
-
-    def _holds_students(self, folder: Folder, layout: str) -> bool:
-        """Whether a folder or a zip holds students, in a layout that is known."""
-        if layout == "sections":
-            return bool(folder.occupants)
-        if layout == "files" and folder.entry.is_folder:
-            return bool(folder.occupants)
-        return folders.is_named_for_a_class(folder, self.naming)
-
-    def _layout_within(self, folder: Folder, layout: str | None) -> str | None:
-        """A layout passes through wrappers, but says nothing of how one section's students handed in."""
-        if layout == "sections" and not folders.is_named_for_a_class(folder, self.naming):
-            return None
-        return None if layout == "nbgrader" else layout
 
     def _add_entry(self, entry: Entry, listed: dict[str, str], layout: str | None) -> None:
         """Add an entry that holds no other students' notebooks. It is one student's, or it lies loose."""
@@ -208,15 +190,16 @@ class Layout:
         else:
             self.loose[entry.files[0].path[: entry.depth]] += entry.files
 
-    def _note_other_readings(self, division: Division) -> None:
-        for folder in division.doubtful:
-            self._bundle_of(folder).notes.append(Note(_other_reading(folder), review=True))
-        self._ambiguous += division.ambiguous
-        for folder in division.crowded + division.ambiguous:
-            self._bundle_of(folder).other_reading = _other_reading(folder)
-
-    def _bundle_of(self, folder: Folder) -> Bundle:
-        return self.bundles[self._student_named(folder.entry.stem)]
+    def _note_other_reading(self, folder: Folder, reading: Reading) -> None:
+        if reading is Reading.STUDENTS or not folder.names:
+            return
+        bundle = self.bundles[self._student_named(folder.entry.stem)]
+        if reading is Reading.DOUBT:
+            bundle.notes.append(Note(_other_reading(folder), review=True))
+        elif reading is Reading.DRAFTS or (len(folder.names) > 1 and not folder.shape):
+            bundle.other_reading = _other_reading(folder)
+        if reading is not Reading.STUDENT:
+            self._unsure.append(folder)
 
     def _labels(self, inside: Sequence[Entry]) -> dict[str, Label]:
         if self._chosen in downloads.SYSTEMS:
@@ -263,6 +246,36 @@ class Layout:
                     self.loose[folder].append(file)
 
 
+def _is_one_students_folder(root: Entry, naming: Naming) -> bool:
+    """Whether PATH is like s17/ with hw.ipynb in it, and not like cs101/ with cs101_one.ipynb."""
+    if not naming.looks_like_an_id(root.stem):
+        return False
+    words = {naming.own_words(entry.stem) for entry in root.open() if entry.is_work}
+    return words <= {"", naming.own_words(root.stem)} and not look_into(root, naming).names
+
+
+def _is_one_students_zip(root: Entry, naming: Naming) -> bool:
+    """Whether PATH is a zip that one student made. In doubt, it is a class."""
+    if naming.is_general(root.stem) or naming.is_for_a_class(root.stem):
+        return False
+    readings, _ = folders.read([look_into(root, naming)], students=[], layout=None)
+    [(folder, reading)] = readings.items()
+    if (
+        reading is Reading.DOUBT and len(folder.subfolders) == len(folder.names) == 1
+    ):  # one.zip, made of the folder project/
+        return len(look_into(folder.names[0].entry, naming).names) <= 1
+    if reading is not Reading.STUDENTS and folder.shape:
+        return len(folder.names) <= MOST_DRAFTS
+    return reading is Reading.STUDENT
+
+
+def _layout_within(folder: Folder, layout: str | None) -> str | None:
+    """A layout passes through wrappers, but says nothing of how one section's students handed in."""
+    if layout == "nbgrader" or (layout == "sections" and not folder.has_a_class_name):
+        return None
+    return layout
+
+
 def _layout_of(entry: Entry, layout: str | None) -> str:
     if not entry.is_folder:
         return "files"
@@ -282,23 +295,23 @@ def _labelled(file: File, depth: int, label: Label) -> File:
     return replace(file, path=path, label=label, trusted=False)
 
 
-def _some_occupants(folder: Folder) -> str:
-    names = ", ".join(occupant.name for occupant in folder.occupants[:3])
-    return f"{names}, ..." if len(folder.occupants) > 3 else names
+def _some_names(folder: Folder) -> str:
+    names = ", ".join(name.text for name in folder.names[:3])
+    return f"{names}, ..." if len(folder.names) > 3 else names
 
 
 def _other_reading(folder: Folder) -> str:
     name = folder.entry.name
     return (
         f'"{name}" was taken to be one student\'s, but may hold the work of others '
-        f"({_some_occupants(folder)}). To settle it, grade with --roster or --layout."
+        f"({_some_names(folder)}). To settle it, grade with --roster or --layout."
     )
 
 
 def _two_readings(folder: Folder) -> UserError:
     return UserError(
-        f'"{folder.entry.name}" could be one student with several notebooks (--layout folders), or could '
-        f"hold the students {_some_occupants(folder)} (--layout sections). "
+        f'"{folder.entry.name}" could be one student (--layout folders), or could '
+        f"hold the students {_some_names(folder)} (--layout sections). "
         "Give one of those options, or list the students with --roster."
     )
 

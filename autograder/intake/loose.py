@@ -1,15 +1,14 @@
 """Files that lie among several students' notebooks with nobody's name on them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from autograder.files.text import decode
 from autograder.intake.files import File, stem
 from autograder.intake.layout import Bundle, Layout
-from autograder.intake.recognise import Part, code_of
+from autograder.intake.recognise import code_of
 from autograder.model import Assignment, Note, Submission
-from autograder.notebooks.names import definitions
 from autograder.notebooks.read import Unreadable
 
 _IMPORT = re.compile(r"^[ \t]*(?:from|%run)[ \t]+(\w+)|^[ \t]*import[ \t]+([\w., \t]+)", re.MULTILINE)
@@ -21,12 +20,11 @@ _DOCUMENTS = (".pdf", ".doc", ".docx", ".rar", ".7z")  # somebody's work, even u
 class Loose:
     """A loose module goes to whoever imports it, unless it answers questions: it is then somebody's work."""
 
-    def __init__(self, layout: Layout, parts: Sequence[Part]) -> None:
+    def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self._asked = {name for part in parts for name in part.asked}
+        self._answers = layout.naming.is_an_answer
         self._is_one_students = layout.is_whole_folder and len(layout.bundles) == 1
         self._claimed: set[tuple[str, ...]] = set()
-        self._has_answers: dict[tuple[str, ...], bool] = {}
         self._files = {
             folder: {"/".join(file.path[len(folder) :]): file for file in files if file.name}
             for folder, files in layout.loose.items()
@@ -79,21 +77,6 @@ class Loose:
         if file.refusal or file.suffix in _DOCUMENTS or self._answers(file):
             return True
         return not _NEVER_WORK.fullmatch(file.suffix) and not self._layout.naming.is_general(stem(file.name))
-
-    def _answers(self, file: File) -> bool:
-        """Whether this is a script that defines something that a question asks for."""
-        if file.suffix != ".py":
-            return False
-        if file.path not in self._has_answers:
-            self._has_answers[file.path] = bool(self._asked & _defined_in(file))
-        return self._has_answers[file.path]
-
-
-def _defined_in(script: File) -> frozenset[str]:
-    try:
-        return definitions(decode(script.read())).names
-    except Unreadable:
-        return frozenset()
 
 
 def _mentioned(code: str) -> list[str]:

@@ -4,8 +4,12 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
+from autograder.files.text import decode
+from autograder.intake.files import File
 from autograder.model import Roster
 from autograder.model.roster import ABOUT_THE_WORK
+from autograder.notebooks.names import definitions
+from autograder.notebooks.read import Unreadable
 
 # Names that are no student's, unless the roster lists them. Each may have a number after it.
 _A_CLASS = (
@@ -31,8 +35,10 @@ _WORD = re.compile(r"[^\W_]+")
 class Naming:
     """Reads names in the light of the roster and of what the course's assignments are called."""
 
-    def __init__(self, roster: Roster, titles: Iterable[str] = ()) -> None:
+    def __init__(self, roster: Roster, titles: Iterable[str] = (), asked: Iterable[str] = ()) -> None:
         self.roster = roster
+        self._asked = frozenset(asked)  # the names that answers define
+        self._is_an_answer: dict[tuple[str, ...], bool] = {}
         self._titles = {_spaced(title) for title in titles if title}
         longest_first = sorted(self._titles, key=len, reverse=True)
         general = "|".join([*map(re.escape, longest_first), ABOUT_THE_WORK, _A_CLASS, _NOT_WORK])
@@ -51,6 +57,14 @@ class Naming:
     def is_title(self, name: str) -> bool:
         """Whether this is the name of an assignment or of a handout."""
         return _spaced(name) in self._titles
+
+    def is_an_answer(self, file: File) -> bool:
+        """Whether this is a script that defines something that a question asks for, and so is no helper."""
+        if file.suffix != ".py":
+            return False
+        if file.path not in self._is_an_answer:
+            self._is_an_answer[file.path] = bool(self._asked & _defined_in(file))
+        return self._is_an_answer[file.path]
 
     def is_general(self, name: str) -> bool:
         """Whether this says only what a thing is ("hw2 final", "late"), and so names no student."""
@@ -93,6 +107,13 @@ def original(name: str) -> str:
 
 def is_otter_export(name: str) -> bool:
     return bool(_OTTER_TIME.search(name))
+
+
+def _defined_in(script: File) -> frozenset[str]:
+    try:
+        return definitions(decode(script.read())).names
+    except Unreadable:
+        return frozenset()
 
 
 def _spaced(name: str) -> str:

@@ -148,6 +148,24 @@ def test_the_roster_and_the_order_of_uploads_decide_whose_mark_is_whose(course, 
     assert scores == {"1001": "2", "2001": "5", "2002": "5", "2003": "5", "s4": "2", "c_lee": "5"}
 
 
+@pytest.mark.parametrize(
+    ("layout", "found", "scores"),
+    [
+        ("sections", "a file for each student", {"left": "5", "right": "2"}),
+        ("folders", "a folder for each student", {"one": "5"}),
+    ],
+)
+def test_the_command_asks_about_two_readings_and_takes_the_answer(course, tmp_path, layout, found, scores):
+    write(tmp_path, {"in/one/left.ipynb": DONE, "in/one/right.ipynb": notebook(SET_UP, MEAN)})
+    asked = cli("grade", "in", "--course", course, cwd=tmp_path, status=None)
+    assert asked.returncode and f"--layout {layout}" in " ".join(asked.stderr.split())
+    assert not (tmp_path / "results").exists()
+
+    done = cli("grade", "in", "--course", course, "--layout", layout, cwd=tmp_path)
+    assert f"Found {found}." in done.stdout
+    assert {student: row["score"] for student, row in grades(tmp_path / "results").items()} == scores
+
+
 def test_a_download_and_its_sheet_give_an_upload(course, tmp_path):
     download = {"onestudent_1001_7_hw.ipynb": DONE, "twostudent_1002_8_hw.ipynb": notebook(SET_UP, MEAN)}
     sheet = "Student;ID;Section;Quiz (1);Week 1 (2)\n    Points Possible;;;5,00;7,50\n"

@@ -7,6 +7,8 @@ from autograder.errors import UserError
 from autograder.model import Person, Roster
 from tests.intake.samples import DONE, SUMS, collect, hand_in, reviews, roster, write, zipped
 
+SCRIPT = "def add(x):\n    return 2\n"
+
 
 @pytest.mark.parametrize(
     ("names", "phrase"),
@@ -123,6 +125,48 @@ def test_a_listed_student_is_found_in_a_folder_of_any_name(tmp_path, others, nam
 )
 def test_without_a_roster_a_folder_that_may_hold_someone_else_comes_up_for_review(tmp_path, names):
     assert "may hold the work of others" in reviews(collect(hand_in(tmp_path, names))["unwell"])
+
+
+@pytest.mark.parametrize("form", ["{}/hw.ipynb", "{}/thoughts_{}.ipynb", "{}.ipynb"])
+def test_a_students_folder_inside_a_folder_of_any_name_is_never_hidden(tmp_path, form):
+    others = ", ".join(form.replace("{}", student) for student in ("one", "two", "three"))
+    found = collect(hand_in(tmp_path, f"{others}, tuesday/four/hw.ipynb"))
+    assert "may hold the work of others (four)" in reviews(found.pop("tuesday"))
+    assert {student: reviews(each) for student, each in found.items()} == {"one": "", "two": "", "three": ""}
+
+
+@pytest.mark.parametrize("students", ["s1 s2 s3", "one two three four"])
+@pytest.mark.parametrize("as_zip", [False, True])
+def test_a_notebook_does_not_hide_the_scripts_beside_it(tmp_path, students, as_zip):
+    first, *rest = students.split()
+    files = {f"fall/{first}.ipynb": DONE} | {f"fall/{student}.py": SCRIPT for student in rest}
+    path = write(tmp_path, {"all.zip": zipped(files)}) / "all.zip" if as_zip else write(tmp_path, files)
+    assert sorted(collect(path)) == sorted(students.split())
+
+
+def test_a_script_in_an_odd_folder_is_doubted_only_if_it_answers_a_question(tmp_path):
+    hand_in(tmp_path, "one/hw.ipynb, two/hw.ipynb, three/thoughts.ipynb, tuesday/four.ipynb")
+    found = collect(write(tmp_path, {"three/helper.py": "x = 1", "tuesday/five.py": SCRIPT}))
+    assert "(five, four)" in reviews(found["tuesday"])
+    assert not reviews(found["three"])
+
+
+@pytest.mark.parametrize("name", ["ml1", "analysis"])
+def test_a_loose_notebook_named_like_everyones_takes_nobodys_work(tmp_path, name):
+    found = collect(hand_in(tmp_path, f"one/{name}.ipynb, two/{name}.ipynb, {name}.ipynb"))
+    assert {student: reviews(each) for student, each in found.items()} == {"one": "", "two": "", name: ""}
+
+
+@pytest.mark.parametrize("inside", ["project_x/hw.ipynb", "hw.ipynb left.ipynb right.ipynb"])
+def test_one_students_zip_is_theirs_alone_or_among_others(tmp_path, inside):
+    write(tmp_path, {"one.zip": zipped(dict.fromkeys(inside.split(), DONE)), "two.ipynb": DONE})
+    assert list(collect(tmp_path / "one.zip")) == ["one"]
+    assert {student: reviews(each) for student, each in collect(tmp_path).items()} == {"one": "", "two": ""}
+
+
+def test_a_zip_named_like_an_id_is_not_split_by_its_folders(tmp_path):
+    write(tmp_path, {"s1.zip": zipped({"left/hw.ipynb": DONE, "right/hw.ipynb": DONE})})
+    assert list(collect(tmp_path / "s1.zip")) == ["s1"]
 
 
 def test_a_students_folder_stays_theirs_whatever_they_call_their_notebook(tmp_path):
