@@ -33,8 +33,8 @@ def attempts(student: Student, out: Out = RESULTS, assignment: Name = None) -> N
     for entry in entries:
         for attempt in entry.attempts:
             facts = [f"as {attempt.alias}", f"received {attempt.received_at.astimezone():%Y-%m-%d %H:%M}"]
-            if attempt.submitted_at:
-                facts.append(f"handed in {attempt.submitted_at:%Y-%m-%d %H:%M %Z}".strip())
+            if attempt.finished_at:
+                facts.append(f"handed in {attempt.finished_at:%Y-%m-%d %H:%M %Z}".strip())
             if attempt.unreadable:
                 facts.append("unreadable")
             if attempt.id == counted:
@@ -58,6 +58,23 @@ def choose(
         raise UserError("Give an attempt's number, from `autograder attempts`, or else --undo.")
     with opened(out, assignment) as (book, name):
         gradebook.choose_attempt(book, name, student, attempt, who=options.person(who))
+        summary.republish(book, name)
+        summary.report_student(book, name, student)
+
+
+@app.command()
+def move(
+    attempt: Annotated[int, typer.Argument(help="Its number, from `autograder attempts`.")],
+    student: Annotated[str, typer.Argument(help="Whose it is. An id that is not known is a new student.")],
+    who: Who = None,
+    out: Out = RESULTS,
+    assignment: Name = None,
+) -> None:
+    """Give one attempt, with its hand marks, to another student."""
+    from autograder import gradebook
+
+    with opened(out, assignment) as (book, name):
+        gradebook.move_attempt(book, name, attempt, student, who=options.person(who))
         summary.republish(book, name)
         summary.report_student(book, name, student)
 

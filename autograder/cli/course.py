@@ -44,7 +44,7 @@ def build(
     ] = None,
 ) -> None:
     """Write the handouts into assignments/."""
-    from autograder.course import find, folders, read, released, scaffold
+    from autograder.course import find, folders, read, scaffold
 
     if course is None and not solved:
         course = Path()  # handouts are never written into the bundled course by default
@@ -53,11 +53,8 @@ def build(
         if solved:
             _write_solved(material, solved)
             continue
-        kept = released.archive(material.folder, material.handout_file, material.notebook())
-        scaffold.write(material.handout_folder, material.files())
+        scaffold.write_handout(material)
         say(f"Wrote {material.handout_folder}")
-        if kept:
-            say(f"  Kept the handout that it replaces as {kept}, to mark students who hold it.")
 
 
 def _write_solved(material: "Material", parent: Path) -> None:

@@ -103,7 +103,10 @@ def mark(
         raise UserError(f"{problem}.") from None
     marker = options.person(who)
     with opened(out, assignment) as (book, name):
-        if question == "total" and all(each.id != "total" for each in book.assignment(name).questions):
+        is_a_question = any(each.id == question for each in book.assignment(name).questions)
+        if is_a_question and question == "total":
+            say("This marks the question called total. To override the final mark, write TOTAL.", err=True)
+        if question.lower() == "total" and not is_a_question:
             question = gradebook.TOTAL
         if clear:
             gradebook.set_mark(book, name, student, question, who=marker)

@@ -1,4 +1,4 @@
-"""Keeps the handouts that were replaced, because students may still hold them."""
+"""Keeps each handout that was built, because students may hold it after the source has changed."""
 
 import hashlib
 from dataclasses import replace
@@ -20,19 +20,18 @@ def earlier(solution: Path, given_out: Path, current: Notebook) -> tuple[Noteboo
     outdated = _outdated(given_out, current)
     if outdated:
         found.append(outdated)
-    return tuple(replace(notebook, name=current.name) for notebook in found if notebook.cells)
+    others = [notebook for notebook in found if notebook.cells and dumps(notebook) != dumps(current)]
+    return tuple(replace(notebook, name=current.name) for notebook in others)
 
 
-def archive(solution: Path, given_out: Path, current: Notebook) -> Path | None:
-    """Keep the handout at `given_out` if `current` is about to replace it, and say where."""
-    outdated = _outdated(given_out, current)
-    if not outdated:
-        return None
-    data = dumps(outdated)
-    path = solution / FOLDER / f"{hashlib.sha256(data).hexdigest()[:12]}.ipynb"
-    path.parent.mkdir(exist_ok=True)
-    replace_file(path, data)
-    return path
+def archive(solution: Path, given_out: Path, current: Notebook) -> None:
+    """Keep `current`, and the handout that it replaces, if it is about to change what is at `given_out`."""
+    if given_out.is_file() and given_out.read_bytes() == dumps(current):
+        return
+    for notebook in filter(None, (_outdated(given_out, current), current)):
+        data = dumps(notebook)
+        (solution / FOLDER).mkdir(exist_ok=True)
+        replace_file(solution / FOLDER / f"{hashlib.sha256(data).hexdigest()[:12]}.ipynb", data)
 
 
 def _outdated(path: Path, current: Notebook) -> Notebook | None:

@@ -51,7 +51,12 @@ def start_course(folder: Path) -> None:
         write(folder / "solutions" / solution.name, _with_secret_seed(unreleased))
     write(folder, {name: data for name, data in COURSE_FILES.items() if not (folder / name).exists()})
     for material in map(course.read, course.folders(folder)):
-        write(material.handout_folder, material.files())
+        write_handout(material)
+
+
+def write_handout(material: course.Material) -> None:
+    released.archive(material.folder, material.handout_file, material.notebook())
+    write(material.handout_folder, material.files())
 
 
 def start_assignment(root: Path, name: str) -> Path:

@@ -18,6 +18,7 @@ def register(book: Gradebook, assignment: Assignment) -> Assignment:
     name, ids = assignment.name, [question.id for question in assignment.questions]
     with book.transaction():
         if name in book.assignments():
+            _refuse_reused_ids(book, assignment)
             _carry_marks_over(book, name, ids)
         else:
             _add(book, name)
@@ -52,7 +53,8 @@ def refuse_if_renamed(book: Gradebook, assignment: Assignment, works: Sequence[s
     if assignment.name in names:
         return
     for old in names:
-        if old in assignment.siblings or not book.row("SELECT 1 FROM marks WHERE assignment = ?", old):
+        is_another = old in assignment.siblings and assignment.name not in other_names(book, old)
+        if is_another or not book.row("SELECT 1 FROM marks WHERE assignment = ?", old):
             continue
         seen = set(book.column("SELECT work FROM attempts WHERE assignment = ? AND unreadable = ''", old))
         if 2 * len(seen.intersection(works)) > len(set(works)):
@@ -106,6 +108,22 @@ def _add(book: Gradebook, name: str) -> None:
         raise book.behind(grades, f"has nothing of {name}")
     book.write("INSERT INTO assignments VALUES (?, '', '')", name)
     rosters.start_with_class_roster(book, name)
+
+
+def _refuse_reused_ids(book: Gradebook, assignment: Outline) -> None:
+    """Stop if a marked question has moved to another id, and either id has been another question's."""
+    before = {question.id: question.prompt for question in book.assignment(assignment.name).questions}
+    after = {question.id: question.prompt for question in assignment.questions}
+    for old, prompt in before.items():
+        if not prompt or after.get(old) == prompt:
+            continue
+        new = next((id for id, text in after.items() if text == prompt and before.get(id) != prompt), None)
+        if new and (old in after or new in before) and _has_hand_marks(book, assignment.name, old):
+            raise UserError(
+                f"The question that was {old} is now {new}, and {old if old in after else new} has been "
+                "another one's id. Students' notebooks have the old ids, so answers and marks would change "
+                "places, and nothing was graded. Give each question its old id, or one that none has had."
+            )
 
 
 def _carry_marks_over(book: Gradebook, name: str, ids: Collection[str]) -> None:

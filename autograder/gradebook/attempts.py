@@ -13,12 +13,12 @@ from autograder.gradebook.works import Arrival
 from autograder.gradebook.zones import zone
 from autograder.model import LmsDetails, Submission
 
-COLUMNS = "a.id, a.work, a.alias, a.origin, a.unreadable, a.submitted_at, a.lms, a.received_at"
+COLUMNS = "a.id, work, alias, origin, unreadable, submitted_at, lms, received_at, first_submitted_at"
 
 
 def from_row(row: tuple[Any, ...]) -> Attempt:
     """An attempt from the values of COLUMNS."""
-    id, work, alias, origin, unreadable, submitted_at, lms, received_at = row
+    id, work, alias, origin, unreadable, submitted_at, lms, received_at, first = row
     return Attempt(
         id,
         work,
@@ -28,6 +28,7 @@ def from_row(row: tuple[Any, ...]) -> Attempt:
         read_time(submitted_at),
         decode(lms, LmsDetails),
         datetime.fromisoformat(received_at),
+        read_time(first),
     )
 
 
@@ -125,7 +126,7 @@ class Entry:
         return self.order.before(self.counted, now)  # it had no time until now
 
     def _insert(self, arrival: Arrival, received_at: str) -> Attempt:
-        submission = arrival.submission
+        submission, own_time = arrival.submission, write_time(arrival.submission.submitted_at)
         if self.counted:  # so that a copy repaired by hand is no later than the original
             submission = _completed(submission, self.counted)
         values = (
@@ -138,14 +139,20 @@ class Entry:
             received_at,
         )
         id = self.book.write(
-            "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, 0, 0)",
             *(self.name, self.student, *values, encode(arrival.notebook_names), encode(submission.notes)),
+            own_time,
         )
-        self.attempts.append(from_row((id, *values)))
+        self.attempts.append(from_row((id, *values, own_time)))
         return self.attempts[-1]
 
     def _update(self, seen: Attempt, arrival: Arrival) -> Attempt:
-        """Take over what this sighting says of the work, but keep the latest time that it has come with."""
+        """Take over what this sighting says of the work, and keep its first and last times."""
+        time, first = arrival.submission.submitted_at, seen.first_submitted_at
+        if time and (first is None or self.order.seconds(time) < self.order.seconds(first)):
+            self.book.write(
+                "UPDATE attempts SET first_submitted_at = ? WHERE id = ?", write_time(time), seen.id
+            )
         submission = _completed(arrival.submission, seen)
         if self.order.before(submission, seen):
             return seen

@@ -49,6 +49,8 @@ class Cohort:
         raise UserError(f"There is no student {id!r}. The ids are in grades.csv.")
 
     def find(self, id: str) -> Member | None:
+        if id in self.members and self.members[id].is_team and id in self.roster.by_id:
+            return self._by_person[self.roster.by_id[id]]  # Moodle numbers groups and participants apart
         if id in self.members:
             return self.members[id]
         if id in self._aliases and self._aliases[id] in self._by_record:

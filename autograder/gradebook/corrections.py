@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from autograder.errors import UserError
-from autograder.gradebook import students
+from autograder.gradebook import rosters, students
 from autograder.gradebook.attempts import Entry
 from autograder.gradebook.cohort import load_cohort
 from autograder.gradebook.encoding import now
 from autograder.gradebook.members import Member
 from autograder.gradebook.store import Gradebook
 from autograder.gradebook.totals import awarded
+from autograder.model import LmsDetails
+from autograder.model.roster import names_only_the_work
 
 
 def team_entries(book: Gradebook, name: str, student: str) -> list[Entry]:
@@ -45,6 +47,7 @@ def join(book: Gradebook, names: Sequence[str], other: str, student: str, *, who
     joined = []
     with book.transaction():
         target = _record(book, names, student)
+        _record(book, names, other)
         for name in names:
             cohort = load_cohort(book, name)
             source, kept = cohort.find(other), cohort.find(student)
@@ -58,7 +61,6 @@ def join(book: Gradebook, names: Sequence[str], other: str, student: str, *, who
             _join_in(book, name, source, kept or Member(student, target), who)
             joined.append(name)
         if not joined:
-            _record(book, names, other)
             raise UserError(f"{other} and {student} are already one student.")
     return joined
 
@@ -69,17 +71,57 @@ def separate(book: Gradebook, names: Sequence[str], alias: str, *, who: str) -> 
     with book.transaction():
         target = students.add_student(book)
         for name in names:
-            entry = students.entry_under(book, name, alias)
-            if not any(attempt.alias == alias for attempt in entry.attempts):
+            holders = book.column(
+                "SELECT DISTINCT student FROM attempts WHERE assignment = ? AND alias = ?", name, alias
+            )
+            if not holders:
                 continue
+            entry, person = Entry.load(book, name, holders[0]), rosters.listed(book, name).get(holders[0])
+            own = [attempt.id for attempt in entry.attempts if attempt.alias == alias]
+            is_their_own_id = (
+                person.id == alias if person else entry.shown_as == alias and len(own) == len(entry.attempts)
+            )
+            if is_their_own_id or len(holders) > 1:
+                raise UserError(
+                    f"{alias} is a student's own id in {name}. To give one attempt away, use `move`."
+                )
             entry.log("student", f"the work handed in as {alias} is someone else's", who)
-            students.split(book, name, alias, entry.student, target)
-            book.write("UPDATE aliases SET by_hand = 1 WHERE assignment = ? AND student = ?", name, target)
-            Entry.load(book, name, target).log("student", f"separated from {entry.shown_as}", who)
+            students.add_alias(book, name, alias, target, LmsDetails())
+            book.write(
+                "UPDATE aliases SET student = ?, by_hand = 1 WHERE assignment = ? AND alias = ?",
+                target,
+                name,
+                alias,
+            )
+            students.move_attempts(book, entry, own, target, alias)
+            Entry.load(book, name, target).log("student", "is now a student of their own", who)
             separated.append(name)
         if not separated:
             raise UserError(f"Nothing was handed in as {alias!r}. `autograder attempts` shows those ids.")
     return separated
+
+
+def move_attempt(book: Gradebook, name: str, attempt: int, student: str, *, who: str) -> None:
+    """Give one attempt, with its hand marks, to another student. An id that is not known is a new student."""
+    with book.transaction():
+        holder = book.value("SELECT student FROM attempts WHERE assignment = ? AND id = ?", name, attempt)
+        if holder is None:
+            raise UserError(f"{name} has no attempt {attempt}. `autograder attempts` shows a student's.")
+        member = load_cohort(book, name).find(student) or Member(student, None)
+        if member.record == holder:
+            raise UserError(f"Attempt {attempt} is already {member.id}'s.")
+        target, source = member.record or students.add_student(book), Entry.load(book, name, holder)
+        students.add_alias(book, name, member.id, target, LmsDetails())
+        source.log("student", f"attempt {attempt} is {member.id}'s", who)
+        book.log(
+            name,
+            "student",
+            f"attempt {attempt} came from {source.shown_as}",
+            student=target,
+            shown_as=member.id,
+            who=who,
+        )
+        students.move_attempts(book, source, [attempt], target, member.id)
 
 
 def set_removed(book: Gradebook, names: Sequence[str], student: str, removed: bool, *, who: str) -> list[str]:
@@ -88,19 +130,18 @@ def set_removed(book: Gradebook, names: Sequence[str], student: str, removed: bo
     The student is looked for in the assignments `names`. Returns all the assignments that they are in.
     """
     with book.transaction():
-        members = [load_cohort(book, name).find(student) for name in names]
-        records = {member.record for member in members if member and member.record}
-        if not records:
-            raise _unknown(student)
-        if all(member.removed == removed for member in members if member):
+        record = _record(book, names, student)
+        removed_at = book.row("SELECT removed_at FROM students WHERE id = ?", record)
+        if removed_at is None:
+            raise UserError(f"Only teams.csv names {student}. Take them out of that file.")
+        if bool(removed_at[0]) == removed:
             raise UserError(f"{student} is already removed." if removed else f"{student} was not removed.")
-        for record in records:
-            book.write("UPDATE students SET removed_at = ? WHERE id = ?", now() if removed else None, record)
+        book.write("UPDATE students SET removed_at = ? WHERE id = ?", now() if removed else None, record)
         text = "removed from the class" if removed else "back in the class"
         changed = []
         for name in book.assignments():
             for member in load_cohort(book, name).members.values():
-                if member.record in records:
+                if member.record == record:
                     book.log(name, "student", text, student=member.record, shown_as=member.id, who=who)
                     changed.append(name)
     return changed
@@ -152,21 +193,31 @@ def _clear_choice(chosen: Sequence[Entry], student: str, who: str) -> None:
 def _join_in(book: Gradebook, name: str, source: Member, kept: Member, who: str) -> None:
     assert source.record
     target = kept.record or students.add_student(book)
-    book.write("UPDATE aliases SET by_hand = 1 WHERE assignment = ? AND student = ?", name, source.record)
+    for id, alias in students.aliases(book, name).items():
+        if alias.student != source.record:
+            continue
+        which = "WHERE assignment = ? AND alias = ?"
+        book.write(f"UPDATE attempts SET placed = 1 {which} AND student = ?", name, id, source.record)
+        if not alias.lms.system and names_only_the_work(id, book.assignments()):
+            book.write(f"DELETE FROM aliases {which}", name, id)  # the next Untitled3 may be anyone's
+        else:
+            book.write(f"UPDATE aliases SET by_hand = 1 {which}", name, id)
     if not (source.attempt and kept.attempt):  # otherwise the merge says so, before it picks an attempt
         book.log(
             name, "student", f"{source.id} is the same student", student=target, shown_as=kept.id, who=who
         )
     students.merge(book, name, source.record, target, who)
-    students.show_as(book, name, target, kept.id)
+    students.show_as(book, name, target, kept.id if kept.attempt or not kept.person else kept.person.id)
 
 
 def _record(book: Gradebook, names: Sequence[str], student: str) -> int | None:
-    for name in names:
-        if member := load_cohort(book, name).find(student):
-            return member.record
-    raise _unknown(student)
-
-
-def _unknown(student: str) -> UserError:
-    return UserError(f"There is no student {student!r}. The ids are in grades.csv.")
+    """The one student whom this id means in all of these assignments that know it."""
+    found = {name: member for name in names if (member := load_cohort(book, name).find(student))}
+    if not found:
+        raise UserError(f"There is no student {student!r}. The ids are in grades.csv.")
+    records = {member.record for member in found.values() if member.record}
+    if len(records) > 1:
+        raise UserError(
+            f"{student} may be different people in {' and '.join(found)}. Say which with --assignment."
+        )
+    return records.pop() if records else None

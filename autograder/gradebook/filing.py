@@ -7,7 +7,7 @@ from autograder.gradebook import assignments, one_class, rosters, students
 from autograder.gradebook.attempts import Entry
 from autograder.gradebook.encoding import decode, encode, now, storable
 from autograder.gradebook.store import Gradebook
-from autograder.gradebook.works import Arrival, storing
+from autograder.gradebook.works import Arrival, renew_reading, storing
 from autograder.model import Assignment, LmsDetails, Roster, Submission
 
 
@@ -62,6 +62,7 @@ class Filing:
         self._book, self._name = book, name
         self._listed = rosters.ever_listed(book, name)
         self._roster = rosters.roster_of(self._listed)
+        self._namesakes = students.brightspace_numbers(book)
         self._student_of = {person: student for student, person in self._listed.items()}
 
     def hand_in(self, submission: Submission) -> int:
@@ -75,9 +76,22 @@ class Filing:
         in_batch = {arrival.submission.student for arrival in arrivals}
         attempts = []
         for arrival in arrivals:
-            student = self._known_student(arrival.submission) or self._join_new_id(arrival, in_batch)
+            student = (
+                self._placed_with(arrival)
+                or self._known_student(arrival.submission)
+                or self._join_new_id(arrival, in_batch)
+            )
+            renew_reading(self._book, self._name, student, arrival)
             attempts.append(Entry.load(self._book, self._name, student).add(arrival, received_at))
         return attempts
+
+    def _placed_with(self, arrival: Arrival) -> int | None:
+        """The student to whom a person gave this very file."""
+        return self._book.value(
+            "SELECT student FROM attempts INDEXED BY attempts_placed "
+            "WHERE placed AND work = ? AND assignment = ? AND (alias = ? OR origin = ?)",
+            *(arrival.work, self._name, arrival.submission.student, storable(arrival.submission.origin)),
+        )
 
     def _known_student(self, submission: Submission) -> int | None:
         """The student whose work has come under this id before."""
@@ -92,35 +106,55 @@ class Filing:
         return student
 
     def _join_new_id(self, arrival: Arrival, in_batch: set[str]) -> int:
-        book, name, id = self._book, self._name, arrival.submission.student
-        person = self._roster.find(id, arrival.submission.lms)
+        book, name, submission = self._book, self._name, arrival.submission
+        id = submission.student
+        person = self._roster.find(id, students.with_namesakes(id, submission.lms, self._namesakes))
+        misread = self._under_another_id(arrival, in_batch)
+        if (
+            misread
+            and not person
+            and not submission.lms.system
+            and any(note.review for note in submission.notes)
+        ):
+            return misread.student  # today's reading is the doubtful one
         if person:
             student = self._student_of[person]
         else:
-            student = students.in_another_assignment(
-                book, id, arrival.submission.lms
-            ) or students.add_student(book)
-        students.add_alias(book, name, id, student, arrival.submission.lms)
-        misread = self._misread_owner(arrival, in_batch)
-        if misread and misread != student:
-            students.merge(book, name, misread, student)
+            student = students.in_another_assignment(book, id, submission.lms) or students.add_student(book)
+        students.add_alias(book, name, id, student, submission.lms)
+        if misread and misread.student != student:
+            self._take_over(misread, arrival, student)
         if misread or (person and person.id == id):
             students.show_as(book, name, student, id)
         return student
 
-    def _misread_owner(self, arrival: Arrival, in_batch: set[str]) -> int | None:
-        """The unlisted student to whom this very file was given, when its path was read another way.
+    def _under_another_id(self, arrival: Arrival, in_batch: set[str]) -> Entry | None:
+        """The student to whom this very file was given, when another id was read out of its path.
 
         Without a roster, `extension/s4.ipynb` may have been taken for the work of a student `extension`.
+        A listed student gives a file up only if an LMS named it.
         """
-        id, origin = arrival.submission.student, arrival.submission.origin
+        submission = arrival.submission
         rows = self._book.rows(
-            "SELECT student, alias FROM attempts a INDEXED BY attempts_by_work WHERE work = ?1 "
-            "AND assignment = ?2 AND origin = ?3 AND NOT EXISTS "
-            "(SELECT 1 FROM attempts WHERE assignment = ?2 AND student = a.student AND origin != ?3)",
-            *(arrival.work, self._name, storable(origin)),
+            "SELECT student, alias FROM attempts INDEXED BY attempts_by_work "
+            "WHERE work = ? AND assignment = ? AND origin = ?",
+            *(arrival.work, self._name, storable(submission.origin)),
         )
         for student, alias in rows:
-            if id in origin and alias in origin and alias not in in_batch and student not in self._listed:
-                return student
+            if submission.student not in submission.origin or alias not in submission.origin:
+                continue
+            if submission.lms.system or (alias not in in_batch and student not in self._listed):
+                return Entry.load(self._book, self._name, student)
         return None
+
+    def _take_over(self, misread: Entry, arrival: Arrival, student: int) -> None:
+        """Give the student this file's attempt and its marks, and all the rest of an id that was nobody's."""
+        id, origin = arrival.submission.student, storable(arrival.submission.origin)
+        if misread.student not in self._listed and all(each.origin == origin for each in misread.attempts):
+            students.merge(self._book, self._name, misread.student, student)
+            return
+        same = [each.id for each in misread.attempts if (each.work, each.origin) == (arrival.work, origin)]
+        misread.log("student", f"{origin} is {id}'s")
+        students.move_attempts(self._book, misread, same, student, id)
+        for attempt in same:
+            self._book.write("UPDATE attempts SET alias = ?, placed = 0 WHERE id = ?", id, attempt)

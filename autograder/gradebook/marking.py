@@ -41,7 +41,7 @@ def answers(book: Gradebook, name: str, question: str) -> list[Answer]:
         marks = hand_marks.marks_for_question(book, name, question)
         rows = book.rows(
             "SELECT shown_as, attempt, digest, text FROM entries JOIN answers USING (attempt) "
-            "WHERE assignment = ? AND question = ? ORDER BY shown_as",
+            "WHERE assignment = ? AND question = ?",
             name,
             question,
         )
@@ -53,15 +53,16 @@ def answers(book: Gradebook, name: str, question: str) -> list[Answer]:
     found = []
     for student, attempt, digest, text in rows:
         member = cohort.members[student]
-        if cohort.owner(member) is not member or all(mate.removed for mate in cohort.team_of(member)):
+        shown = [mate for mate in (member, *cohort.team_of(member)) if mate.has_row]
+        if cohort.owner(member) is not member or not shown:
             continue
         given = [mark for record in cohort.records_of(member) for mark in marks.get(record, ())]
         mark = hand_marks.current(given, member.work, digest)
         points = mark.points if mark and hand_marks.holds(mark, member.work, digest) else None
         if given_to_all is not None:
             points = max(points or 0, given_to_all)
-        found.append(Answer(student, attempt, text, points, mark))
-    return found
+        found.append(Answer(shown[0].id, attempt, text, points, mark))
+    return sorted(found, key=lambda answer: answer.student)
 
 
 def set_mark(

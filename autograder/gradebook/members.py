@@ -75,7 +75,7 @@ class Rows:
         for student, shown_as, chosen, doubt, *columns in self.entries:
             attempt = attempts.from_row(tuple(columns))
             found[student] = Member(
-                shown_as, student, attempt, bool(chosen), submitted_at=attempt.submitted_at
+                shown_as, student, attempt, bool(chosen), submitted_at=attempt.finished_at
             )
             if doubt:
                 found[student].doubts.append(doubt)

@@ -69,12 +69,24 @@ def check_work(book: Gradebook, name: str, arrivals: Sequence[Arrival], given: R
 
 
 def _lost_column(book: Gradebook, name: str, roster: Roster) -> str:
-    column, seen = book.row("SELECT column_id, column_ids FROM sheets WHERE assignment = ?", name) or ("", "")
-    same_lms = roster.system == rosters.roster_of(rosters.listed(book, name)).system
-    has_new_columns = not roster.columns <= set(seen.split())
-    if column and same_lms and has_new_columns and column not in roster.columns:
-        return f"{name}'s marks went in the LMS's column {column}, and this sheet has a new one in its place"
+    """A sheet may leave out other assignments' columns, so there the sign is the title with a new id."""
+    for other, column, title, seen in book.rows(
+        "SELECT assignment, column_id, column_title, column_ids FROM sheets"
+    ):
+        new_titles = [each for id, each in roster.columns.items() if id not in seen.split()]
+        is_replaced = bool(new_titles) if other == name else title in new_titles
+        if (
+            column
+            and column not in roster.columns
+            and is_replaced
+            and _has_system(book, other, roster.system)
+        ):
+            return f"{other}'s marks went in the LMS's column {column}, which this sheet has replaced"
     return ""
+
+
+def _has_system(book: Gradebook, name: str, system: str) -> bool:
+    return any(person.system == system for person in rosters.listed(book, name).values())
 
 
 def _reused_id(book: Gradebook, name: str, roster: Roster) -> str:
@@ -167,13 +179,14 @@ def _strangers(arrivals: Sequence[Arrival], aliases: dict[str, students.Alias], 
 
 
 def _a_term_later(book: Gradebook, name: str, arrivals: Sequence[Arrival]) -> str:
-    last = read_time(book.value("SELECT max(received_at) FROM attempts WHERE assignment = ?", name))
-    if last is None or datetime.now(UTC) - last < BETWEEN_TERMS:
-        return ""
-    seen = set(book.column("SELECT work FROM attempts WHERE assignment = ?", name))
-    new = sum(arrival.work not in seen for arrival in arrivals)
-    if new >= FEW:
-        return f"nothing was handed in for {name} since {last:%Y-%m-%d}, and now {new} students have new work"
+    rows = book.rows("SELECT alias, work, received_at FROM attempts WHERE assignment = ? ORDER BY id", name)
+    seen = {(alias, work) for alias, work, _ in rows}
+    last_heard = {alias: received_at for alias, _, received_at in rows}
+    for arrival in arrivals:
+        id = arrival.submission.student
+        last = None if (id, arrival.work) in seen else read_time(last_heard.get(id))
+        if last and datetime.now(UTC) - last > BETWEEN_TERMS:
+            return f"{id} has new work for {name}, for the first time since {last:%Y-%m-%d}"
     return ""
 
 

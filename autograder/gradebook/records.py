@@ -22,9 +22,15 @@ class Attempt:
     alias: str  # the id that it came under
     origin: str
     unreadable: str
-    submitted_at: datetime | None
+    submitted_at: datetime | None  # the last time that it was handed in, which decides whether it counts
     lms: LmsDetails
     received_at: datetime
+    first_submitted_at: datetime | None
+
+    @property
+    def finished_at(self) -> datetime | None:
+        """The time that decides whether it is late. Handing the same work in again makes it no later."""
+        return self.first_submitted_at or self.submitted_at
 
 
 @dataclass(frozen=True)

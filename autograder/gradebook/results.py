@@ -70,7 +70,7 @@ def log_movement(book: Gradebook, attempt: int) -> None:
     if before is None or before == after:
         return
     text = movement(
-        decode(before, Result),
+        _with_todays_ids(book, name, decode(before, Result), decode(after, Result)),
         decode(after, Result),
         new_work=attempt != old_attempt,
         new_checks=version != old_version,
@@ -83,6 +83,16 @@ def moves(book: Gradebook, name: str) -> list[Change]:
     """Whose computed marks have moved since this gradebook was opened, and why."""
     regrades = [change for change in book.history(name, after=book.opened_at) if change.kind == "regrade"]
     return sorted(regrades, key=lambda change: change.student)
+
+
+def _with_todays_ids(book: Gradebook, name: str, before: Result, after: Result) -> Result:
+    """The earlier result, so that a question that was only renamed does not seem to have moved."""
+    steps = book.rows("SELECT old, new FROM renamed_questions WHERE assignment = ?", name)
+    ids = {question.id for question in after.questions}
+    renamed = {old: new for old, new in steps if new in ids and old not in ids}
+    return replace(
+        before, questions=tuple(replace(each, id=renamed.get(each.id, each.id)) for each in before.questions)
+    )
 
 
 def _version(book: Gradebook, name: str) -> str:

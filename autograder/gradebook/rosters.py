@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.gradebook import students
 from autograder.gradebook.encoding import decode, encode
@@ -47,15 +47,18 @@ def ever_listed(book: Gradebook, name: str) -> dict[int, Person]:
 
 
 def remembered_roster(book: Gradebook, names: Sequence[str], given: Roster | None = None) -> Roster:
-    """Whom to look for in the files of these assignments: the `given` roster, and everyone listed before."""
+    """Whom to look for in the files of these assignments: the `given` roster, and everyone listed before.
+
+    An id that a person joined or separated is there too, so that no other id is read out of it.
+    """
     sources = [name for name in book.assignments() if name in names]
     if len(sources) < len(names) and (usual := book.value("SELECT roster_of FROM class")):
         sources.append(usual)
     people = {student: person for name in sources for student, person in ever_listed(book, name).items()}
-    if not given:
-        return roster_of(people)
-    others = [person for person in dict.fromkeys(people.values()) if _is_new_to(given, person)]
-    return Roster([*given.people, *others]) if others else given
+    known = Roster(given.people) if given else roster_of(people)
+    by_hand = book.column("SELECT DISTINCT alias FROM aliases WHERE by_hand")
+    others = dict.fromkeys([*people.values(), *map(Person, by_hand)]) if known else {}
+    return Roster([*known.people, *(person for person in others if _is_new_to(known, person))])
 
 
 def _is_new_to(roster: Roster, person: Person) -> bool:
@@ -91,7 +94,11 @@ def is_in_use(book: Gradebook, name: str, roster: Roster) -> bool:
 
 def list_people(book: Gradebook, name: str, roster: Roster) -> None:
     """List exactly these people for this assignment, each under the record that they already have."""
-    people = _records(book, name, roster)
+    people, before = _records(book, name, roster), listed(book, name)
+    for student, person in people.items():
+        if student in before and before[student].team != person.team:
+            text = f"the roster's team: {before[student].team or 'none'} -> {person.team or 'none'}"
+            book.log(name, "student", text, student=student, shown_as=person.id)
     book.write("UPDATE listings SET dropped = 1 WHERE assignment = ?", name)
     _list(book, name, people)
 
@@ -158,11 +165,12 @@ def _share(book: Gradebook, name: str, system: str) -> None:
         if other == name or (roster and (roster.system != system or not roster.holds_all_term)):
             continue
         holders = {person.id: student for student, person in theirs.items()}
-        news = {
-            student: person
-            for student, person in people.items()
-            if theirs.get(student) != person and holders.get(person.id, student) == student
-        }
+        news = {}
+        for student, person in people.items():
+            # Today's teams are not those in which the earlier work was done.
+            updated = replace(person, team=theirs[student].team if student in theirs else "")
+            if theirs.get(student) != updated and holders.get(person.id, student) == student:
+                news[student] = updated
         if news:
             _list(book, other, news)
             _join_unlisted(book, other)
@@ -176,10 +184,11 @@ def _join_unlisted(book: Gradebook, name: str) -> None:
     aliases = students.aliases(book, name)
     file_names = [id for id, alias in aliases.items() if not alias.lms.system]
     within = roster.ids_within(file_names, [name, book.assignment(name).title])
+    namesakes = students.brightspace_numbers(book)
     joined: set[int] = set()
     for id, alias in aliases.items():
         typed = within.get(id, id)
-        person = roster.find(typed, alias.lms)
+        person = roster.find(typed, students.with_namesakes(id, alias.lms, namesakes))
         if person is None or alias.by_hand or alias.student in joined or student_of[person] == alias.student:
             continue
         if alias.student in people:

@@ -96,8 +96,12 @@ CREATE TABLE attempts (
     received_at TEXT NOT NULL,  -- the same for all that one command handed in
     notebook_names TEXT NOT NULL,
     notes TEXT NOT NULL,
-    result INTEGER REFERENCES results  -- the newest
+    result INTEGER REFERENCES results,  -- the newest
+    first_submitted_at TEXT,  -- the earliest time that it has come with itself, which decides if it is late
+    placed INTEGER NOT NULL DEFAULT 0,  -- a person said whose it is
+    migrated INTEGER NOT NULL DEFAULT 0  -- an earlier release read its file, and this one has not yet
 );
+CREATE INDEX attempts_placed ON attempts (work) WHERE placed;
 CREATE INDEX attempts_by_student ON attempts (assignment, student);
 CREATE INDEX attempts_by_work ON attempts (work);
 
@@ -203,6 +207,7 @@ CREATE TABLE sheets (
     path TEXT NOT NULL,
     asked_column TEXT,  -- as given with --column
     column_id TEXT NOT NULL,  -- the LMS's own id for the column, if its sheet has one
+    column_title TEXT NOT NULL,
     column_ids TEXT NOT NULL  -- those of all the sheet's columns, with spaces between
 );
 

@@ -1,6 +1,8 @@
 """Students' records, the ids that their work comes under, and moving work from one record to another."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from autograder.gradebook.attempts import Entry
 from autograder.gradebook.encoding import decode, encode
@@ -30,6 +32,21 @@ def aliases(book: Gradebook, name: str) -> dict[str, Alias]:
         alias: Alias(student, decode(lms, LmsDetails), bool(by_hand))
         for alias, student, lms, by_hand in book.rows(query, name)
     }
+
+
+def brightspace_numbers(book: Gradebook) -> dict[str, set[str]]:
+    """The numbers that each name has had in Brightspace's downloads, which may be joined by name alone."""
+    numbers = defaultdict(set)
+    for alias, stored in book.rows("SELECT alias, lms FROM aliases WHERE lms LIKE '%brightspace%'"):
+        numbers[decode(stored, LmsDetails).name].add(alias)
+    return numbers
+
+
+def with_namesakes(id: str, lms: LmsDetails, numbers: dict[str, set[str]]) -> LmsDetails:
+    """The details, knowing whether any download has had another student of this name."""
+    if lms.system == "brightspace" and numbers.get(lms.name, set()) - {id}:
+        return replace(lms, namesake=True)
+    return lms
 
 
 def entry_under(book: Gradebook, name: str, alias: str) -> Entry:
@@ -86,18 +103,20 @@ def _count_one(entry: Entry, moved: Entry, kept: Entry) -> None:
         entry.count(second, doubt=entry.doubt_between(second, first))
 
 
-def split(book: Gradebook, name: str, alias: str, source: int, target: int) -> None:
-    """Move the work that came under one id, with the marks that were given to it, to a student with none."""
-    moving = "SELECT id FROM attempts WHERE assignment = ? AND student = ? AND alias = ?"
-    book.write(f"UPDATE marks SET student = ? WHERE attempt IN ({moving})", target, name, source, alias)
-    book.write(f"UPDATE attempts SET student = ? WHERE id IN ({moving})", target, name, source, alias)
-    book.write("UPDATE aliases SET student = ? WHERE assignment = ? AND alias = ?", target, name, alias)
-    for student in source, target:
-        entry = Entry.load(book, name, student)
-        if entry.counted and entry.shown_as != alias:
-            entry.count(entry.counted, entry.chosen)
-            continue
-        book.write("DELETE FROM entries WHERE assignment = ? AND student = ?", name, student)
-        if entry.attempts:
-            entry.shown_as = entry.attempts[0].alias
-            entry.count(entry.latest())
+def move_attempts(
+    book: Gradebook, source: Entry, attempts: Sequence[int], target: int, shown_as: str
+) -> None:
+    """Give some of a student's attempts, with the marks that they were given, to another student for good."""
+    for attempt in attempts:
+        book.write("UPDATE marks SET student = ? WHERE attempt = ?", target, attempt)
+        book.write("UPDATE attempts SET student = ?, placed = 1 WHERE id = ?", target, attempt)
+    left, gained = Entry.load(book, source.name, source.student), Entry.load(book, source.name, target)
+    gained.shown_as = gained.shown_as or shown_as
+    if left.counted is None or left.shown_as == gained.shown_as:
+        book.write("DELETE FROM entries WHERE assignment = ? AND student = ?", left.name, left.student)
+    if left.attempts:
+        if left.shown_as == gained.shown_as:
+            left.shown_as = left.attempts[0].alias
+        left.count(left.counted or left.latest(), chosen=left.chosen and left.counted is not None)
+    if not gained.chosen:
+        gained.count(gained.latest())

@@ -1,15 +1,17 @@
 """The notebooks and files of attempts, stored once and known by their content."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from autograder.errors import UserError
-from autograder.gradebook.encoding import decode, digest, encode, read_time
+from autograder.gradebook.encoding import decode, digest, encode, read_time, storable
 from autograder.gradebook.store import Gradebook
 from autograder.model import Cell, LmsDetails, Note, Notebook, Submission
 
 _METADATA_THAT_MATTERS = ("tags", "nbgrader", "otter")  # the rest changes no mark
+_UP_TO_THE_READER = re.compile(r"[^!-~]|[#!%]")  # spaces, accents, and what tells a comment from a magic
 _COMMIT_EVERY = 4 << 20  # bytes of new work, so that a large class neither fills memory nor holds the lock
 
 
@@ -91,6 +93,29 @@ def _delete_unfiled(book: Gradebook, works: list[str]) -> None:
         for work in works:
             if not book.row("SELECT 1 FROM attempts WHERE work = ?", work):
                 book.write("DELETE FROM works WHERE digest = ?", work)
+
+
+def renew_reading(book: Gradebook, name: str, student: int, arrival: Arrival) -> None:
+    """If this is a file that an earlier release read a little differently, take today's reading of it.
+
+    Otherwise it would pass for new work, and displace what the student handed in later.
+    """
+    query = "SELECT id, work FROM attempts WHERE assignment = ? AND student = ? AND migrated AND origin = ?"
+    earlier = dict(book.rows(query, name, student, storable(arrival.submission.origin)))
+    same = [attempt for attempt, work in earlier.items() if work == arrival.work]
+    if earlier and not same and not arrival.submission.unreadable:
+        gist = _gist(book, arrival.work)
+        same = [attempt for attempt, work in earlier.items() if _gist(book, work) == gist][-1:]
+        for attempt in same:
+            book.write("UPDATE results SET expired = 1 WHERE attempt = ?", attempt)
+    for attempt in same:
+        book.write("UPDATE attempts SET work = ?, migrated = 0 WHERE id = ?", arrival.work, attempt)
+
+
+def _gist(book: Gradebook, work: str) -> tuple[str, dict[str, bytes]]:
+    content = decode(book.value("SELECT content FROM works WHERE digest = ?", work), Content)
+    text = "".join(cell.source for cells in content.notebooks for cell in cells)
+    return _UP_TO_THE_READER.sub("", text), content.files
 
 
 def submission_of(book: Gradebook, attempt: int) -> Submission:

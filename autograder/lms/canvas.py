@@ -1,6 +1,5 @@
 """One Canvas assignment, through the REST API."""
 
-import hashlib
 from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin
@@ -97,10 +96,10 @@ class Canvas:
         auth = self._sign if http.origin(file.url) == http.origin(self.url) else None
         return http.accepted(self._session.get(file.url, auth=auth)).content
 
-    def send(self, row: Row, mark: float, page: bytes) -> None:
+    def send(self, row: Row, mark: float, page: bytes, version: str) -> None:
         url = f"{self._api}/submissions/{row.user}"
         form: dict[str, Any] = {"submission[posted_grade]": mark, "prefer_points_over_scheme": "true"}
-        comment = COMMENT + hashlib.sha256(page).hexdigest()[:8]
+        comment = COMMENT + version
         # Canvas adds a comment each time it is sent one, so the comment itself records what has arrived.
         if [text for text in row.comments if text.startswith(COMMENT)][-1:] != [comment]:
             form["comment[text_comment]"] = comment

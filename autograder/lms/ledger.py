@@ -1,6 +1,6 @@
 """The record of what an LMS has been sent, for every route that can know that a mark arrived."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from autograder.gradebook import Gradebook
@@ -26,6 +26,7 @@ class Sent:
     # whether a request arrived.
     ours: tuple[float | None, ...] = (None,)
     feedback: str = ""  # the digest of the feedback that arrived
+    versions: dict[str, str] = field(default_factory=dict)  # what an earlier release called it, by digest
     lms_attempt: int = 0  # the LMS's own number for the attempt that was marked
     at: float = 0  # seconds since 1970
     final: bool = False  # a final mark may be there, which a provisional one would wipe

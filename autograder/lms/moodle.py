@@ -143,7 +143,7 @@ class Moodle:
         url = http.same_site(file.url, self.url)
         return http.accepted(self._session.get(url, params={"token": self._token})).content
 
-    def send(self, row: Row, mark: float, page: bytes) -> None:
+    def send(self, row: Row, mark: float, page: bytes, version: str) -> None:
         # A save replaces the comment and every feedback file, so a marker's own are sent back with it.
         raw = {"moodlewssettingraw": "true", "moodlewssettingfileurl": "false"}
         status = self._call(

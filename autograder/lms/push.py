@@ -81,10 +81,7 @@ class Push:
         }
         for done, step in enumerate(steps, 1):
             try:
-                self.site.send(
-                    step.row, step.offer.mark, read_page(self.ledger.book, self.ledger.assignment, step.page)
-                )
-                self._note(step, feedback=step.feedback)
+                self._send(step)
             except Refused as error:
                 faults[step.row.user] = str(error)
             progress(done, len(steps))
@@ -92,6 +89,12 @@ class Push:
         return [
             f"{step.row.person.id}: {faults[step.row.user]}" for step in agreed if step.row.user in faults
         ]
+
+    def _send(self, step: Step) -> None:
+        page = read_page(self.ledger.book, self.ledger.assignment, step.page)
+        version = self.ledger.read(step.row.user).versions.get(step.feedback, step.feedback[:8])
+        self.site.send(step.row, step.offer.mark, page, version)
+        self._note(step, feedback=step.feedback)
 
     def _read_back(self, steps: Sequence[Step]) -> dict[str, str]:
         """Note the marks that arrived, and say by user what the LMS shows in place of the others."""

@@ -43,8 +43,8 @@ class Site(Protocol):
 
     def download(self, file: File) -> bytes: ...
 
-    def send(self, row: Row, mark: float, page: bytes) -> None:
-        """Set the mark and attach the feedback page. Doing it twice is the same as doing it once."""
+    def send(self, row: Row, mark: float, page: bytes, version: str) -> None:
+        """Set the mark and attach the feedback page. Sending one `version` twice is the same as once."""
 
 
 def whole(site: Site, file: File) -> bytes:

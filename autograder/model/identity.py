@@ -41,12 +41,19 @@ def counterpart(person: Person, earlier: Roster, same_ids: bool) -> Person | Non
         return found
     for id in lasting_ids(person):
         found = earlier.with_id(id)
-        if found and loose(id) in map(loose, lasting_ids(found)) and not is_someone_else(found, person):
+        if found and loose(id) in map(loose, lasting_ids(found)) and _may_be_one(found, person):
             return found
     found = None if same_ids else earlier.with_name(person.name)
     if found and _addresses(found) and _addresses(person):
         return None  # namesakes, or the addresses would have matched
     return found
+
+
+def _may_be_one(before: Person, after: Person) -> bool:
+    """With another main id and another name, a shared address or login is not enough."""
+    if before.name and after.name:
+        return same_name(before.name, after.name)
+    return not is_someone_else(before, after)
 
 
 def _addresses(person: Person) -> set[str]:

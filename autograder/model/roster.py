@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from autograder.model.student import Person, loose, words
@@ -26,10 +26,10 @@ class Roster:
     """Joins on ids. A name only confirms an id, except where Brightspace gives nothing else."""
 
     def __init__(
-        self, people: Iterable[Person] = (), columns: Iterable[str] = (), pulled: bool = False
+        self, people: Iterable[Person] = (), columns: Mapping[str, str] | None = None, pulled: bool = False
     ) -> None:
         self.people = tuple(people)
-        self.columns = frozenset(columns)  # the LMS's own ids for the columns of marks in its sheet
+        self.columns = dict(columns or {})  # the titles of its sheet's columns of marks, by the LMS's own ids
         self.pulled = pulled  # from an LMS's API, which lists only those who were set the one assignment
         self.by_id = {person.id: person for person in self.people}
         self._exact: dict[str, list[Person]] = defaultdict(list)
@@ -60,6 +60,8 @@ class Roster:
 
     def with_id(self, id: str) -> Person | None:
         """The person who has this id, of whatever kind. None if nobody does, or more than one."""
+        if id in self.by_id and not id.isdigit():  # one number may equal another student's of another kind
+            return self.by_id[id]
         return _only(self._having(id))
 
     def with_name(self, name: str) -> Person | None:
@@ -177,15 +179,23 @@ def _has_lms_number(person: Person, number: str, lms: LmsDetails) -> bool:
     return bool(person.name) and person.is_named_in(lms.name)
 
 
+def _shape(word: str) -> str:
+    return re.sub(r"\d", "0", word)
+
+
+def _is_a_year(word: str) -> bool:
+    return bool(re.fullmatch(r"20\d\d", word))
+
+
 def _squeezed(text: str) -> str:
     return "".join(_WORD.findall(text.casefold()))
 
 
 def _stands_alone(id: str, before: str, after: str, known_words: set[str]) -> bool:
     """Whether the id is a whole id in this name, and not a part of a longer one or a number of the work."""
-    if _LIKE_A_STUDENT_NUMBER.fullmatch(loose(id)):
-        return True
+    others = words(f"{before} {after}")
+    if _LIKE_A_STUDENT_NUMBER.fullmatch(loose(id)):  # unless there is another like it, as in s09_with_s01
+        return not any(_shape(word) == _shape(loose(id)) and not _is_a_year(word) for word in others)
     if id.isdigit() and _WORD.search(before) and (len(id) < 3 or loose(id) in known_words):
         return False  # the 1 of hw_1, or the 301 of stat_301
-    others = words(f"{before} {after}")
     return all(_is_about_the_work(word, known_words) for word in others)

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -203,13 +204,20 @@ def test_the_audit_takes_no_notice_of_earlier_handouts(root):
     assert "tiny: passed" in cli("audit", "--no-mutants", "--seeds", 1, cwd=root).stdout
 
 
-def test_a_build_keeps_each_handout_that_it_replaces_once(tmp_path):
+def test_a_build_keeps_each_handout_once(tmp_path):
     for source in (FIRST, FIRST):
         release(tmp_path, source)
-    assert not (tmp_path / "solutions/tiny/released").exists()
+    assert len(list(tmp_path.glob("solutions/tiny/released/*"))) == 1
     for number in ("3]", "30]", "3]"):
         release(tmp_path, FIRST.replace("30]", number))
     assert len(list(tmp_path.glob("solutions/tiny/released/*"))) == 2
+
+
+def test_a_handout_is_known_although_its_folder_was_deleted_before_the_next_build(tmp_path):
+    release(tmp_path, FIRST)
+    shutil.rmtree(tmp_path / "assignments")
+    release(tmp_path, FIRST.replace("30]", "3]"))
+    assert graded(tmp_path, {"s1": ["values = [1, 2, 30]", "total = sum(values)"]})["s1"]["total"] == "1"
 
 
 @pytest.mark.parametrize("build", [True, False])

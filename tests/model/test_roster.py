@@ -28,6 +28,7 @@ ROSTER = Roster(
         ("other_lee_hw1", None),
         ("s17@other.example", None),
         ("s170_hw", None),
+        ("s09_with_s17", None),
     ],
 )
 def test_an_id_is_found_in_a_name_only_where_it_cannot_be_part_of_another(name, id):
@@ -64,3 +65,7 @@ def test_brightspaces_first_word_is_a_username_only_where_it_looks_like_one(name
 def test_a_respelled_name_is_the_same_person_and_another_name_is_not(name, address, differs):
     before = Person("s1", "Sample One", ("one@example.edu", "s1@example.edu"))
     assert is_someone_else(before, Person("s1", name, (address,) if address else ())) == differs
+
+
+def test_a_main_id_comes_before_the_start_of_someone_elses_address():
+    assert Roster([Person("alee", aliases=("al",)), Person("al")]).with_id("al").id == "al"

@@ -67,3 +67,11 @@ def test_the_late_penalty_is_the_same_in_any_time_zone(course):
         for zone in "Pacific/Auckland", "America/Los_Angeles":
             course.run(f"export --out {out}", env={"TZ": zone})
             assert course.marks() == {"s1": ("graded", score)}
+
+
+def test_the_same_file_again_after_the_deadline_is_not_late(course):
+    course.write("class/deadlines.toml", "[tiny]\ndue = 2026-03-02\npoints_per_day = 1\n")
+    for day in 1, 5:
+        course.write(f"in{day}/HW 1_sone_attempt_2026-03-0{day}-09-00-00_hw.ipynb", FULL)
+        course.run(f"grade in{day}")
+    assert course.marks() == {"sone": ("graded", "5")}

@@ -43,11 +43,12 @@ def test_a_first_roster_that_lists_another_class_is_refused(course):
     assert "1 of the 3 students who handed in before" in course.refuses("grade next --roster next.csv")
 
 
-def test_new_work_from_a_whole_class_months_later_is_refused(marked):
+def test_new_work_under_an_old_id_months_later_is_refused(marked):
     with closing(sqlite3.connect(marked.out / "gradebook.db")) as db, db:
         db.execute("UPDATE attempts SET received_at = '2020-03-01T12:00:00+00:00'")
     marked.run("grade submissions")
-    hand_in(marked.folder / "submissions", dict.fromkeys(CLASS, FULL))
+    marked.grade("early", {"t04": FULL})  # a newcomer's work does not make the others' recent
+    hand_in(marked.folder / "submissions", {"s02": FULL})
     assert "since 2020-03-01" in marked.refuses("grade submissions")
 
 
@@ -99,3 +100,14 @@ def test_an_old_backup_is_used_only_once_the_newer_files_are_moved_aside(marked)
     shutil.move(marked.out / "tiny", marked.folder / "aside")
     marked.run("export")
     assert marked.marks()["s03"] == ("graded", "4")
+
+
+def test_next_terms_sheet_is_refused_for_an_assignment_not_yet_graded_too(marked):
+    shutil.copytree(marked.folder / "solutions/tiny", marked.folder / "solutions/next")
+    marked.write("next.csv", canvas_sheet(CLASS, column=977))
+    assert "column 301" in marked.refuses("grade submissions --assignment next --roster next.csv")
+
+
+def test_a_column_is_followed_by_its_id_when_its_title_changes(marked):
+    marked.write("newer.csv", canvas_sheet(CLASS).replace("Tiny (301)", "Week 1 (301),Week 2 (302)"))
+    assert '"Week 1 (301)"' in marked.run("export --roster newer.csv")

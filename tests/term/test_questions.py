@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 
-from tests.support import grades, notebook
+from tests.support import WRITTEN, grades, markdown, notebook
 from tests.term.course import FULL
 
 FINAL = {"s01": ("graded", "7"), "s02": ("graded", "6"), "s03": ("graded", "4")}
@@ -19,7 +19,7 @@ def advised(message, number=0):
 def test_a_renamed_question_stops_grading_until_its_marks_are_carried_over(marked):
     marked.edit("notebook.py", 'written="why"', 'written="reason"')
     marked.run("", *advised(marked.refuses("grade submissions")))
-    marked.run("grade submissions")
+    assert "Marks that moved" not in marked.run("grade submissions")
     assert marked.marks() == FINAL
     assert [row["reason"] for row in grades(marked.out).values()] == ["2", "1", "0"]
     assert "why is now called reason" in marked.run("history")
@@ -89,6 +89,34 @@ def test_a_handout_that_only_the_gradebook_saw_is_still_known_after_a_correction
     course.write("in/s1.ipynb", json.dumps(handout))
     course.run("grade in")
     shutil.rmtree(course.folder / "assignments")
+    shutil.rmtree(course.folder / "solutions/tiny/released")
     course.edit("notebook.py", " * 10", "")
     course.run("grade in")
     assert course.marks() == {"s1": ("graded", "5")}
+
+
+def test_a_question_cannot_take_over_the_id_of_one_that_has_marks(marked):
+    marked.edit("notebook.py", 'written="why"', 'written="first"')
+    with open(marked.folder / "solutions/tiny/notebook.py", "a") as source:
+        source.write(WRITTEN.replace("Why centre", "When centre"))
+    assert "would change places" in marked.refuses("grade submissions")
+
+
+def test_an_answer_that_passes_a_broken_check_gets_no_mark_either(course):
+    course.edit("test_tiny.py", "close_to(reference.largest)", "close_to(99)")
+    course.write("in/s1.ipynb", (*FULL[:3], "largest = 99"))
+    course.run("grade in", status=1)
+    assert course.marks() == {"s1": ("error", "")}
+
+
+def test_a_question_called_total_leaves_a_way_to_override_the_total(course):
+    course.edit("notebook.py", 'written="why"', 'written="total"')
+    course.grade("in", {"s1": FULL})
+    assert "s1: 6 of 7" in course.run("mark s1 total 1")
+    assert "s1: 3 of 7" in course.run("mark s1 TOTAL 3")
+
+
+def test_another_assignments_notebook_is_not_said_to_have_renamed_questions(course):
+    other = ("def other(): ...", markdown("**Your answer to `how`:**\n\nLike so."))
+    said = course.grade("in", {"s1": other}, "--assignment tiny")
+    assert "No question of this assignment" in said and "renamed" not in said

@@ -127,6 +127,8 @@ def test_a_name_that_only_resembles_a_username_gets_nobodys_mark(course):
         ("join 1001 s01", "already one student"),
         ("join nobody s01", "no student 'nobody'"),
         ("separate 1001", "Nothing was handed in as"),
+        ("move 1 1001", "already s01's"),
+        ("move 99 s01", "no attempt 99"),
         ("remove s01 --undo", "was not removed"),
         ("choose s01 2", "Their attempts are: 1."),
         ("choose s01 --undo", "already counts"),
@@ -139,3 +141,96 @@ def test_a_name_that_only_resembles_a_username_gets_nobodys_mark(course):
 def test_a_correction_that_makes_no_sense_gets_one_line(first_marked, command, message):
     [line] = first_marked.refuses(command).splitlines()
     assert message in line
+
+
+def test_new_teams_for_a_later_assignment_leave_the_earlier_one_alone(course):
+    shutil.copytree(course.folder / "solutions/tiny", course.folder / "solutions/next")
+    course.write("teams.csv", "id,team\ns1,red\ns2,red\ns3,blue\n")
+    course.grade("in", {"s1": FULL, "s3": LEAST}, "--roster teams.csv --assignment tiny")
+    course.write("swapped.csv", "id,team\ns1,red\ns2,blue\ns3,blue\ns4,red\n")
+    course.grade("later", {"s1": PART}, "--roster swapped.csv --assignment next")
+    course.run("export")
+    assert [score for _, score in course.marks().values()] == ["5", "5", "2", ""]
+
+
+def test_a_separated_id_stays_separate_when_its_file_is_graded_again(course):
+    course.grade("first", {"s17_final": FULL})
+    course.grade("second", {"s17": LEAST}, "--roster roster.csv")
+    assert "own id" in course.refuses("separate s17")
+    course.run("separate s17_final")
+    course.run("join s17_final s18")
+    course.grade("third", {"s17_final": PART})
+    course.run("grade first")
+    assert course.upload() == {"s17": "2", "s18": "4"}
+
+
+def test_a_moved_attempt_takes_its_mark_along_and_stays_moved(marked):
+    marked.grade("misnamed", {"s01": explained("Not mine.", PART)})
+    marked.run("mark s01 why 1")
+    assert marked.run("move 4 s03 --by ta") == "s03: 5 of 7, graded\n"
+    marked.run("grade misnamed")
+    assert marked.upload() == {"s01": "7", "s02": "6", "s03": "5"}
+    assert "attempt 4 is s03's (by ta)" in marked.run("history s01")
+
+
+def test_a_name_that_anyone_might_use_is_joined_for_one_file_only(course):
+    course.grade("first", {"Untitled3": FULL}, "--roster roster.csv")
+    course.run("join Untitled3 s17")
+    course.grade("second", {"Untitled3": LEAST})
+    course.run("grade first")
+    assert course.marks() == {"Untitled3": ("graded", "2"), "s17": ("graded", "5"), "s18": ("missing", "")}
+
+
+def test_a_brightspace_namesake_in_a_later_download_is_not_the_same_student(course):
+    course.write("sheet.csv", "OrgDefinedId,Username,Name,Tiny Points Grade\n#1,#sone,Sample One,\n")
+    for number, cells in (7001, FULL), (7009, LEAST):
+        course.write(f"in{number}/{number}-880 - Sample One - Mar 2, 2026 915 AM/hw.ipynb", cells)
+        said = course.run(f"grade in{number} --roster sheet.csv")
+    assert "not on the roster: 7009" in said
+    assert (course.out / "tiny/upload.csv").read_text().splitlines()[1] == "#1,#sone,5,#"
+
+
+def test_someone_with_a_leavers_shared_address_does_not_get_their_mark(course):
+    course.write("roster.csv", ROSTER + "s19,Sample Three,office@example.edu\n")
+    course.grade("in", {"s19": FULL}, "--roster roster.csv")
+    course.write("newer.csv", ROSTER + "s20,Other Person,office@example.edu\n")
+    course.run("export --roster newer.csv")
+    assert course.upload() == {}
+
+
+def worksheet(*rows):
+    lines = [f"Participant {number},{name},{group},,,7.00" for number, name, group in rows]
+    return "\n".join(["Identifier,Full name,Group,Status,Grade,Maximum grade", *lines])
+
+
+def test_a_moodle_number_that_is_two_peoples_needs_its_assignment(course):
+    shutil.copytree(course.folder / "solutions/tiny", course.folder / "solutions/next")
+    for name, first, second in ("tiny", "Sample One", "Sample Two"), ("next", "Sample Two", "Sample One"):
+        course.write(f"{name}.csv", worksheet((11, first, ""), (12, second, "")))
+        course.write(f"for-{name}/{first}_11_assignsubmission_file/hw.ipynb", FULL)
+        course.run(f"grade for-{name} --roster {name}.csv --assignment {name}")
+    assert "Say which with --assignment" in course.refuses("remove 11")
+    course.run("remove 11 --assignment next")
+    assert (list(course.marks()), list(course.marks("next"))) == (["11"], ["12"])
+
+
+def test_a_moodle_groups_number_does_not_take_a_participants_mark(course):
+    course.write(
+        "sheet.csv",
+        worksheet(
+            *(
+                (number, f"Sample {number}", f"Team {team}")
+                for number, team in zip((11, 12, 13, 14), "ABAB", strict=True)
+            )
+        ),
+    )
+    course.write("in/Team A_10_assignsubmission_file/hw.ipynb", explained())
+    course.write("in/Team B_11_assignsubmission_file/hw.ipynb", explained("It helps."))
+    course.run("grade in --roster sheet.csv")
+    course.run("mark 11 why 2")
+    assert {id: score for id, (_, score) in course.marks().items()} == {
+        "11 (roster)": "7",
+        "12": "5",
+        "13": "7",
+        "14": "5",
+    }

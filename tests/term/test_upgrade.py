@@ -1,5 +1,6 @@
 """Results that the first release made, by its own code, come through the migration whole."""
 
+import json
 import signal
 import sqlite3
 import subprocess
@@ -110,6 +111,40 @@ def test_next_terms_sheet_is_refused_straight_after_the_upgrade(term):
     assert "another class" in term.refuses("export --roster next.csv")
 
 
+def test_files_that_are_now_read_a_little_differently_are_still_the_same_attempts(old, course):
+    script = "".join(f"# %%\n# copy the table\n{cell}\n" for cell in LEAST)
+    course.write("in/s1.py", script)
+    accented = json.dumps(json.loads(notebook(*explained("It’s zéro."))), ensure_ascii=False)
+    (course.folder / "in/s2.ipynb").write_bytes(accented.encode("cp1252"))
+    hand_in(course.folder / "again", {"s1": FULL})
+    for command in "grade in", "grade again", "mark s2 why 2":
+        course.run(command, env=old)
+    course.run("grade in")
+    assert course.marks() == {"s1": ("graded", "5"), "s2": ("graded", "7")}
+    assert "It’s zéro." in (course.out / "tiny/feedback/s2.html").read_text()
+    course.grade("in", {"s2": explained("It’s zero!")})
+    assert course.marks()["s2"] == ("pending", "5")
+
+
+def test_work_that_was_given_to_a_shorter_username_goes_back_with_its_mark(old, course):
+    course.write("roster.csv", "id\nlee\nkim\n")
+    for user in "c_lee", "kim":
+        course.write(f"in/HW 1_{user}_attempt_2026-03-01-09-00-00_hw.ipynb", explained(user))
+    for command in "grade in --roster roster.csv", "mark lee why 2":
+        course.run(command, env=old)
+    course.run("grade in")
+    assert (course.marks()["lee"], course.marks()["c_lee"][1], course.upload()) == (("missing", ""), "7", {})
+
+
+def test_an_old_backup_from_before_the_upgrade_does_not_overwrite_the_grades(old, course):
+    hand_in(course.folder / "in", {"s1": explained()})
+    course.run("grade in", env=old)
+    backup = (course.out / "gradebook.db").read_bytes()
+    course.run("mark s1 why 2", env=old)
+    (course.out / "gradebook.db").write_bytes(backup)
+    assert "older than the files" in course.refuses("export")
+
+
 # Dies without warning once the migration has run so many SQL statements.
 KILLED = """
 import os, signal, sqlite3, sys
@@ -178,6 +213,16 @@ def test_what_was_pushed_is_not_sent_again(old, course, kind):
         course.run(f"mark {lms.prefix}2 total 7")
         course.run("push --yes", env=TOKENS)
         assert (lms.writes, lms.shown(2)) == (6, 20)  # our earlier mark is still known not to be an edit
+
+
+def test_a_push_that_was_cut_off_before_the_upgrade_adds_no_second_comment(old, course):
+    lms = Canvas({1: Student({"tiny.ipynb": notebook(*FULL).encode()})})
+    with serving(lms.app) as url, serving(lms.storage) as lms.storage_url:
+        course.run(f"pull {url}{lms.path}", env=old)
+        lms.cut_at = 1
+        course.run("push --yes", env=old, status=2)
+        course.run("push --yes", env=TOKENS)
+    assert len(lms.students[1].comments) == 1
 
 
 @pytest.mark.filterwarnings("ignore:Passing a key")  # lti1p3platform's use of PyJWT

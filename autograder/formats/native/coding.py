@@ -78,6 +78,8 @@ class Run:
 
     def _question(self, question: Question, *, last: bool) -> QuestionResult:
         name = self._name(question.id)
+        if withheld := self._broken(question.id):
+            return withheld
         verdicts = self._verdicts(question.id, last=last)
         errors = [error for _, error in verdicts]
         if all(error is None for error in errors):
@@ -92,16 +94,20 @@ class Run:
             return self._wrong(question.id, verdicts, cause)
         return QuestionResult(question.id, "blank", 0)
 
+    def _broken(self, question: str) -> QuestionResult | None:
+        """No mark, if the reference fails one of the checks. Passing such a check proves nothing either."""
+        for check in self.suite.checks[question]:
+            if error := self.diagnosis.verdict("", check, self.seed):
+                detail = f"The reference itself fails {check.item.nodeid}: {wording.for_instructor(error)}"
+                withheld = CheckResult(check.title, 0, check.points, "", detail)
+                return QuestionResult(question, "error", None, (withheld,))
+        return None
+
     def _wrong(self, question: str, verdicts: Verdicts, cause: str = "") -> QuestionResult:
-        """The result of an answer that failed a check, unless the reference fails that check too."""
         checks = []
         for check, error in verdicts:
             if error is None:
                 checks.append(CheckResult(check.title, check.points, check.points))
-            elif broken := self.diagnosis.verdict("", check, self.seed):
-                detail = f"The reference itself fails {check.item.nodeid}: {wording.for_instructor(broken)}"
-                withheld = CheckResult(check.title, 0, check.points, "", detail)
-                return QuestionResult(question, "error", None, (withheld,))
             else:
                 told = cause or wording.for_student(error, self.plan)
                 checks.append(CheckResult(check.title, 0, check.points, told, wording.for_instructor(error)))

@@ -90,11 +90,10 @@ class _Marking:
         marks = self._coding(held)
         reader = written.Reader(self.notebook, self.releases)
         results = {q.id: reader.answer(q.id) if q.written else marks.questions[q.id] for q in self.asked}
-        notes = [
-            *marks.notes,
-            *doubts.about_new_questions(self.notebook, held, self.releases, results),
-            *self._oddities(results),
-        ]
+        notes = list(marks.notes)
+        if any(result.outcome != "blank" for result in results.values()):  # else it may be any assignment's
+            notes += doubts.about_new_questions(self.notebook, held, self.releases, results)
+        notes += self._oddities(results)
         broken = [result.checks[0].detail for result in results.values() if result.outcome == "error"]
         return Result(tuple(results.values()), marks.cells, tuple(notes), "\n".join(broken))
 

@@ -1,10 +1,13 @@
 """Reads version 1, which knew a student only as an id within one assignment, and kept much else by key."""
 
+import csv
 import hashlib
+import io
 import json
 import re
 import sqlite3
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +15,7 @@ import msgspec
 
 from autograder.gradebook import assignments, rosters, students, totals, works
 from autograder.gradebook.encoding import decode, encode
+from autograder.gradebook.records import Standing
 from autograder.gradebook.store import Gradebook
 from autograder.model import LmsDetails, Outline, Person, Roster, Submission
 
@@ -59,7 +63,9 @@ class _Assignment:
         self._history()
         self._rules_and_comments()
         self._sheet_and_pull()
-        self._sent()
+        standings = totals.standings(self.book, self.name)
+        self._refuse_if_marks_are_missing(standings)
+        self._sent(standings)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self.old.execute(query, (self.name, *values)).fetchall()
@@ -133,7 +139,7 @@ class _Assignment:
             alias,
         )
         for id, body, origin, notes, time, sequence, received_at, result in rows:
-            submission = decode(body, Submission)
+            submission, has_own_time = decode(body, Submission), time is not None
             details = replace(lms, sequence=sequence, late=lms.late and "late" in origin.lower())
             if id == counted:
                 time, details = counted_time, replace(lms, sequence=sequence or lms.sequence)
@@ -143,9 +149,9 @@ class _Assignment:
             )
             names = encode([notebook.name for notebook in submission.notebooks])
             self.book.write(
-                "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 1)",
                 *(id, self.name, self.students[alias], work, alias, origin, submission.unreadable),
-                *(time, encode(details), received_at, names, notes, result),
+                *(time, encode(details), received_at, names, notes, result, time if has_own_time else None),
             )
 
     def _student(self, id: str) -> int:
@@ -214,7 +220,11 @@ class _Assignment:
         if "sheet" in self.settings:
             path, asked = self.settings["sheet"]
             self.book.write(
-                "INSERT INTO sheets VALUES (?1, ?2, ?3, ?4, ?4)", self.name, path, asked, self._column_id()
+                "INSERT INTO sheets VALUES (?1, ?2, ?3, ?4, '', ?4)",
+                self.name,
+                path,
+                asked,
+                self._column_id(),
             )
         if pulled := self.settings.get("pulled"):
             self.book.write("INSERT INTO pulls VALUES (?, ?)", self.name, pulled["url"])
@@ -228,38 +238,45 @@ class _Assignment:
         found = re.search(r'[(|](\d+)\)?"?$', lines[0]) if lines else None
         return found[1] if found else ""
 
-    def _sent(self) -> None:
+    def _sent(self, standings: Sequence[Standing]) -> None:
         for user, sent in self._prefixed("score ").items():
             score = sent.pop("score")
             if score:
                 score["mark"] = score.pop("given")
             self._add_sent("lti", user, sent | {"offer": score})
         pushed = self._prefixed("sent ")
-        feedback = self._feedback_sent(pushed) if pushed else {}
+        by_user = {(each.roster_id or each.student).removeprefix("user-"): each for each in standings}
         for user, sent in pushed.items():
-            about = {
-                "ours": sent["marks"],
-                "feedback": feedback.get(user, ""),
-                "lms_attempt": sent["attempt"],
-            }
+            about = {"ours": sent["marks"], "lms_attempt": sent["attempt"]}
+            if user in by_user:
+                about |= self._feedback(by_user[user], sent["page"])
             self._add_sent("api", user, about)
 
     def _add_sent(self, route: str, user: str, sent: dict[str, Any]) -> None:
         self.book.write("INSERT INTO sent VALUES (?, ?, ?, ?)", self.name, route, user, encode(sent))
 
-    def _feedback_sent(self, pushed: dict[str, Any]) -> dict[str, str]:
-        """The feedback that each user has, if it is today's.
+    def _feedback(self, standing: Standing, arrived: str) -> dict[str, Any]:
+        """Whether today's feedback is what arrived, and what Canvas knows it by if a push was cut off.
 
         Version 1 knew feedback by the bytes of its page, which any new release changes.
         """
-        found = {}
-        for standing in totals.standings(self.book, self.name):
-            user = (standing.roster_id or standing.student).removeprefix("user-")
-            sent = pushed.get(user, {}).get("page")
-            page = self.book.out / self.name / "feedback" / standing.page
-            if sent and (not page.is_file() or sent == _page_digest(page.read_bytes())):
-                found[user] = standing.feedback_digest()
-        return found
+        page = self.book.out / self.name / "feedback" / standing.page
+        current = _page_digest(page.read_bytes()) if page.is_file() else arrived
+        if not current:
+            return {}
+        feedback = standing.feedback_digest()
+        return {"feedback": feedback if current == arrived else "", "versions": {feedback: current[:8]}}
+
+    def _refuse_if_marks_are_missing(self, standings: Sequence[Standing]) -> None:
+        """Version 1 left no note of what it had published, so an old backup shows only in grades.csv."""
+        grades = self.book.out / self.name / "grades.csv"
+        text = grades.read_text("utf-8", "replace") if grades.is_file() else ""
+        rows = {row.get("student"): row for row in csv.DictReader(io.StringIO(text))}
+        for standing in standings:
+            for question in standing.questions:
+                published = rows.get(standing.student, {}).get(question.id)
+                if question.id in standing.waiting and not question.mark and published not in (None, "", "0"):
+                    raise self.book.behind(grades, "is older than the files that were made from it")
 
 
 def _page_digest(page: bytes) -> str:

@@ -33,13 +33,13 @@ def choose(sheet: Sheet, assignment: Outline, asked: str | None) -> Column:
 
 
 def _as_asked(sheet: Sheet, asked: str) -> list[Column]:
-    """By its whole heading, else by its title, else by the LMS's id."""
+    """By its whole heading, else by the LMS's id, else by its title."""
     saved = sheet.table.header
     by_heading = [
         each for each in sheet.columns if key(asked) in (key(each.header), key(saved[each.position]))
     ]
     by_title = [each for each in sheet.columns if key(asked) == key(each.title)]
-    return by_heading or by_title or [each for each in sheet.columns if asked == each.id]
+    return by_heading or [each for each in sheet.columns if asked == each.id] or by_title
 
 
 def _named_like(sheet: Sheet, assignment: Outline) -> list[Column]:

@@ -51,7 +51,7 @@ class Sheet:
 
     @cached_property
     def roster(self) -> Roster:
-        return Roster(self.people, [column.id for column in self.columns if column.id])
+        return Roster(self.people, {column.id: column.title for column in self.columns if column.id})
 
 
 def read(path: Path) -> Sheet:

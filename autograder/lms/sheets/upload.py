@@ -37,10 +37,8 @@ def fill(
 
     The feedback pages must be up to date, and a sheet that is given must be the assignment's roster.
     """
-    last_path, last_column = book.row("SELECT path, asked_column FROM sheets WHERE assignment = ?", name) or (
-        "",
-        None,
-    )
+    query = "SELECT path, asked_column, column_id FROM sheets WHERE assignment = ?"
+    last_path, last_column, last_id = book.row(query, name) or ("", None, "")
     if sheet is None and not last_path:
         return []
     folder = book.out / name
@@ -55,12 +53,23 @@ def fill(
         except gradebook.AnotherClass as other:
             return [f"{last_path} is no longer this class's sheet for {name}: {other.sign}. {again}"]
     path = str(sheet.table.path.resolve())
-    if column is None and path == last_path:
+    if column is None and last_id in sheet.roster.columns:  # whatever its title is now
+        column = last_id
+    elif column is None and path == last_path:
         column = last_column
     target = columns.choose(sheet, book.assignment(name), column)
     lines = _write(sheet, target, standings, folder, autograded_only)
+    asked = None if column == last_id else column
     column_ids = " ".join(sorted(sheet.roster.columns))
-    book.write("REPLACE INTO sheets VALUES (?, ?, ?, ?, ?)", name, path, column, target.id, column_ids)
+    book.write(
+        "REPLACE INTO sheets VALUES (?, ?, ?, ?, ?, ?)",
+        name,
+        path,
+        asked,
+        target.id,
+        target.title,
+        column_ids,
+    )
     return lines
 
 
