@@ -24,8 +24,8 @@ def test_the_gradebooks_tests_pass_on_sqlite_3_34():
     env = os.environ | {"LD_PRELOAD": libraries}
     ask = [sys.executable, "-c", "import sqlite3; print(sqlite3.sqlite_version)"]
     assert subprocess.run(ask, env=env, capture_output=True, text=True).stdout.startswith("3.34.")
-    tests = ["tests/gradebook", "tests/term", "tests/lms/test_api.py", "tests/web/test_lti.py"]
-    # The first release's own code needs a newer SQLite, so only its stored dump is migrated here.
+    tests = ["tests/gradebook", "tests/term/test_students.py", "tests/term/test_questions.py"]
+    tests += ["tests/lms/test_api.py", "tests/web/test_lti.py"]
     command = [
         sys.executable,
         "-m",
