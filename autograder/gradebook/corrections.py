@@ -67,38 +67,20 @@ def join(book: Gradebook, names: Sequence[str], other: str, student: str, *, who
 
 def separate(book: Gradebook, names: Sequence[str], alias: str, *, who: str) -> list[str]:
     """Make the work that came under this id a student's of its own. Returns the assignments that had any."""
-    separated = []
+    holding = "SELECT DISTINCT student FROM attempts WHERE assignment = ? AND alias = ?"
     with book.transaction():
-        target = students.add_student(book)
-        for name in names:
-            holders = book.column(
-                "SELECT DISTINCT student FROM attempts WHERE assignment = ? AND alias = ?", name, alias
-            )
-            if not holders:
-                continue
-            entry, person = Entry.load(book, name, holders[0]), rosters.listed(book, name).get(holders[0])
-            own = [attempt.id for attempt in entry.attempts if attempt.alias == alias]
-            is_their_own_id = (
-                person.id == alias if person else entry.shown_as == alias and len(own) == len(entry.attempts)
-            )
-            if is_their_own_id or len(holders) > 1:
-                raise UserError(
-                    f"{alias} is a student's own id in {name}. To give one attempt away, use `move`."
-                )
-            entry.log("student", f"the work handed in as {alias} is someone else's", who)
-            students.add_alias(book, name, alias, target, LmsDetails())
-            book.write(
-                "UPDATE aliases SET student = ?, by_hand = 1 WHERE assignment = ? AND alias = ?",
-                target,
-                name,
-                alias,
-            )
-            students.move_attempts(book, entry, own, target, alias)
-            Entry.load(book, name, target).log("student", "is now a student of their own", who)
-            separated.append(name)
-        if not separated:
+        holders = {name: found for name in names if (found := book.column(holding, name, alias))}
+        if not holders:
             raise UserError(f"Nothing was handed in as {alias!r}. `autograder attempts` shows those ids.")
-    return separated
+        target = students.add_student(book)
+        for name, (holder, *others) in holders.items():
+            entry = Entry.load(book, name, holder)
+            if others or _is_their_own_id(book, entry, alias):
+                raise UserError(
+                    f"{alias} is a student's own id in {name}. For one attempt, use `autograder move`."
+                )
+            _separate_in(book, entry, alias, target, who)
+    return list(holders)
 
 
 def move_attempt(book: Gradebook, name: str, attempt: int, student: str, *, who: str) -> None:
@@ -207,7 +189,27 @@ def _join_in(book: Gradebook, name: str, source: Member, kept: Member, who: str)
             name, "student", f"{source.id} is the same student", student=target, shown_as=kept.id, who=who
         )
     students.merge(book, name, source.record, target, who)
-    students.show_as(book, name, target, kept.id if kept.attempt or not kept.person else kept.person.id)
+    shown_as = kept.id
+    if kept.person and not kept.attempt:
+        shown_as = kept.person.id  # without the "(roster)" that told the two apart
+    students.show_as(book, name, target, shown_as)
+
+
+def _is_their_own_id(book: Gradebook, entry: Entry, alias: str) -> bool:
+    if person := rosters.listed(book, entry.name).get(entry.student):
+        return person.id == alias
+    return entry.shown_as == alias and all(attempt.alias == alias for attempt in entry.attempts)
+
+
+def _separate_in(book: Gradebook, entry: Entry, alias: str, target: int, who: str) -> None:
+    name = entry.name
+    entry.log("student", f"the work handed in as {alias} is someone else's", who)
+    students.add_alias(book, name, alias, target, LmsDetails())
+    give = "UPDATE aliases SET student = ?, by_hand = 1 WHERE assignment = ? AND alias = ?"
+    book.write(give, target, name, alias)
+    attempts = [attempt.id for attempt in entry.attempts if attempt.alias == alias]
+    students.move_attempts(book, entry, attempts, target, alias)
+    Entry.load(book, name, target).log("student", "is now a student of their own", who)
 
 
 def _record(book: Gradebook, names: Sequence[str], student: str) -> int | None:

@@ -101,15 +101,13 @@ def _reused_id(book: Gradebook, name: str, roster: Roster) -> str:
 
 def _holder(before: Person, roster: Roster, same_assignment: bool) -> Person | None:
     """Who has this person's id on the new roster."""
-    if before.system == roster.system and (roster.system != "moodle" or same_assignment):
-        return roster.by_id.get(before.id) or _by_login(before, roster)
-    return _by_login(before, roster)
-
-
-def _by_login(before: Person, roster: Roster) -> Person | None:
-    """Numbers are left out, since one kind of number may equal another by chance."""
-    logins = [id for id in lasting_ids(before) if not id.isdigit() and (id == before.id or "@" not in id)]
-    return next(filter(None, map(roster.with_id, logins[:1])), None)
+    if rosters.number_alike(before.system, roster.system, same_assignment) and before.id in roster.by_id:
+        return roster.by_id[before.id]
+    for id in lasting_ids(before):
+        # One kind of number may equal another by chance, and two people may share an address.
+        if not id.isdigit() and (id == before.id or "@" not in id):
+            return roster.with_id(id)
+    return None
 
 
 def _described(person: Person) -> str:

@@ -116,12 +116,17 @@ def known_students(book: Gradebook, name: str, roster: Roster) -> dict[Person, l
     return dict(found)
 
 
+def number_alike(system: str, other: str, same_assignment: bool) -> bool:
+    """Whether a person has one main id on both kinds of roster. Moodle's changes with the assignment."""
+    return system == other and (system != "moodle" or same_assignment)
+
+
 def counterparts(roster: Roster, earlier: Sequence[Listing], same_assignment: bool) -> dict[Person, Person]:
     """The earlier row of each person who had one. No row stands for two people."""
     pairs: dict[Person, Person] = {}
     for system in dict.fromkeys(listing.person.system for listing in earlier):
         rows = Roster(dict.fromkeys(each.person for each in earlier if each.person.system == system))
-        same_ids = system == roster.system and (system != "moodle" or same_assignment)
+        same_ids = number_alike(system, roster.system, same_assignment)
         claims = defaultdict(list)
         for person in roster.people:
             if row := counterpart(person, rows, same_ids):

@@ -26,13 +26,11 @@ def asset(*names: str) -> Markup:
 
 
 @cache
-def policy(style: str, script: str, *, forms: bool) -> str:
-    """A content security policy that allows only this style sheet and script, and pictures in the page."""
-    rules = ["default-src 'none'", "base-uri 'none'", "img-src data:", f"style-src {_digest(style)}"]
-    rules.append("form-action 'self'" if forms else "form-action 'none'")
-    if script:
-        rules += [f"script-src {_digest(script)}", "connect-src 'self'"]
-    return "; ".join(rules)
+def policy(style: str) -> str:
+    """A content security policy that allows only this style sheet, and pictures in the page."""
+    return (
+        f"default-src 'none'; base-uri 'none'; img-src data:; style-src {_digest(style)}; form-action 'none'"
+    )
 
 
 def _digest(text: str) -> str:
