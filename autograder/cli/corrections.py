@@ -65,7 +65,8 @@ def choose(
 @app.command()
 def move(
     attempt: Annotated[int, typer.Argument(help="Its number, from `autograder attempts`.")],
-    student: Annotated[str, typer.Argument(help="Whose it is. An id that is not known is a new student.")],
+    student: Annotated[str, typer.Argument(help="Whose it is.")],
+    new: Annotated[bool, typer.Option("--new", help="The student is not in grades.csv yet.")] = False,
     who: Who = None,
     out: Out = RESULTS,
     assignment: Name = None,
@@ -74,7 +75,7 @@ def move(
     from autograder import gradebook
 
     with opened(out, assignment) as (book, name):
-        gradebook.move_attempt(book, name, attempt, student, who=options.person(who))
+        gradebook.move_attempt(book, name, attempt, student, who=options.person(who), new=new)
         summary.republish(book, name)
         summary.report_student(book, name, student)
 

@@ -71,7 +71,10 @@ def separate(book: Gradebook, names: Sequence[str], alias: str, *, who: str) -> 
     with book.transaction():
         holders = {name: found for name in names if (found := book.column(holding, name, alias))}
         if not holders:
-            raise UserError(f"Nothing was handed in as {alias!r}. `autograder attempts` shows those ids.")
+            raise UserError(
+                f"Nothing was handed in as {alias!r}. `autograder attempts` shows those ids, "
+                "and `autograder move` gives one attempt to someone else."
+            )
         target = students.add_student(book)
         for name, (holder, *others) in holders.items():
             entry = Entry.load(book, name, holder)
@@ -83,13 +86,18 @@ def separate(book: Gradebook, names: Sequence[str], alias: str, *, who: str) -> 
     return list(holders)
 
 
-def move_attempt(book: Gradebook, name: str, attempt: int, student: str, *, who: str) -> None:
-    """Give one attempt, with its hand marks, to another student. An id that is not known is a new student."""
+def move_attempt(
+    book: Gradebook, name: str, attempt: int, student: str, *, who: str, new: bool = False
+) -> None:
+    """Give one attempt, with its hand marks, to another student, who is known unless they are `new`."""
     with book.transaction():
         holder = book.value("SELECT student FROM attempts WHERE assignment = ? AND id = ?", name, attempt)
         if holder is None:
             raise UserError(f"{name} has no attempt {attempt}. `autograder attempts` shows a student's.")
-        member = load_cohort(book, name).find(student) or Member(student, None)
+        known = load_cohort(book, name).find(student)
+        if known is None and not new:
+            raise UserError(f"There is no student {student!r}. Check the id, or add --new to make one.")
+        member = known or Member(student, None)
         if member.record == holder:
             raise UserError(f"Attempt {attempt} is already {member.id}'s.")
         target, source = member.record or students.add_student(book), Entry.load(book, name, holder)

@@ -10,6 +10,8 @@ from autograder.gradebook.store import Gradebook
 from autograder.model import Person, Roster
 from autograder.model.identity import counterpart, is_someone_else
 
+REMOVED = "SELECT id FROM students WHERE removed_at IS NOT NULL"
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -49,14 +51,14 @@ def ever_listed(book: Gradebook, name: str) -> dict[int, Person]:
 def remembered_roster(book: Gradebook, names: Sequence[str], given: Roster | None = None) -> Roster:
     """Whom to look for in the files of these assignments: the `given` roster, and everyone listed before.
 
-    An id that a person joined or separated is there too, so that no other id is read out of it.
+    An id that a person joined, separated or removed is there too, so that no other id is read out of it.
     """
     sources = [name for name in book.assignments() if name in names]
     if len(sources) < len(names) and (usual := book.value("SELECT roster_of FROM class")):
         sources.append(usual)
     people = {student: person for name in sources for student, person in ever_listed(book, name).items()}
     known = Roster(given.people) if given else roster_of(people)
-    by_hand = book.column("SELECT DISTINCT alias FROM aliases WHERE by_hand")
+    by_hand = book.column(f"SELECT DISTINCT alias FROM aliases WHERE by_hand OR student IN ({REMOVED})")
     others = dict.fromkeys([*people.values(), *map(Person, by_hand)]) if known else {}
     return Roster([*known.people, *(person for person in others if _is_new_to(known, person))])
 
@@ -190,15 +192,20 @@ def _join_unlisted(book: Gradebook, name: str) -> None:
     file_names = [id for id, alias in aliases.items() if not alias.lms.system]
     within = roster.ids_within(file_names, [name, book.assignment(name).title])
     namesakes = students.brightspace_numbers(book)
+    removed = set(book.column(REMOVED))
     joined: set[int] = set()
     for id, alias in aliases.items():
+        if alias.by_hand or alias.student in joined:
+            continue
         typed = within.get(id, id)
         person = roster.find(typed, students.with_namesakes(id, alias.lms, namesakes))
-        if person is None or alias.by_hand or alias.student in joined or student_of[person] == alias.student:
-            continue
         if alias.student in people:
-            _doubt_owner(book, name, alias.student, id, person)
-        elif not is_someone_else(formerly.get(alias.student, person), person):
+            rivals = [person] if person else roster.brightspace_namesakes(alias.lms)
+            if rival := next((each for each in rivals if student_of[each] != alias.student), None):
+                _doubt_owner(book, name, alias.student, id, rival)
+        elif alias.student in removed and typed != id:
+            continue  # s01_old was taken out as a stray file, which does not make it s01's latest
+        elif person and not is_someone_else(formerly.get(alias.student, person), person):
             joined.add(alias.student)
             students.merge(book, name, alias.student, student_of[person])
             if typed != id or typed == person.id:
@@ -207,7 +214,7 @@ def _join_unlisted(book: Gradebook, name: str) -> None:
 
 def _doubt_owner(book: Gradebook, name: str, student: int, alias: str, person: Person) -> None:
     doubt = (
-        f"An earlier roster gave the id {alias} to this student, and today's gives it to {person.id}. "
+        f"An earlier roster gave the id {alias} to this student, and by today's it may be {person.id}'s. "
         f"If that work is {person.id}'s, `autograder separate` takes it away, and `autograder join` moves it."
     )
     has_work = "EXISTS (SELECT 1 FROM attempts WHERE assignment = ?2 AND student = ?3 AND alias = ?4)"

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from autograder.intake.inside import MOST_DRAFTS, Folder, Kind, Name
+from autograder.model.roster import is_plainly_an_id
 
 
 class Reading(Enum):
@@ -57,10 +58,12 @@ def is_an_id_like_the_others(folder: Folder, beside: Beside) -> bool:
 
 
 def holds_an_id_like_the_others(folder: Folder, beside: Beside) -> bool:
-    """unwell/s4.ipynb, beside s1.ipynb or beside nothing at all."""
+    """unwell/s4.ipynb, beside s1.ipynb or beside nothing at all. But not ann/taxes1.ipynb by itself."""
     if folder.shape:
         return False
-    return any(beside.is_empty or name.shape in beside.shapes for name in folder.ids)
+    if beside.is_empty and any(is_plainly_an_id(name.text) for name in folder.ids):
+        return True
+    return any(name.shape in beside.shapes for name in folder.ids)
 
 
 def holds_most_of_the_class(folder: Folder, beside: Beside) -> bool:

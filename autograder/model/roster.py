@@ -79,6 +79,11 @@ class Roster:
             return self._by_brightspace_name(lms)
         return person
 
+    def brightspace_namesakes(self, lms: LmsDetails) -> list[Person]:
+        """Those whom the name in a Brightspace download fits, if it fits more than one."""
+        people = self._by_name.get(words(lms.name), []) if lms.system == "brightspace" and lms.name else []
+        return people if len(people) > 1 else []
+
     def group(self, name: str) -> list[Person]:
         """The members of the Moodle group with this name."""
         return self._by_group.get(words(name), []) if name else []
@@ -145,15 +150,29 @@ class Roster:
             for _, end in spans[first:]:  # an id may be several words, as an e-mail address is
                 id, before, after = name[start:end], name[:start], name[end:]
                 person = self.with_id(id)
-                if person and _stands_alone(id, before, after, known_words | set(words(person.name))):
+                if person is None or self._is_in_anothers_name(id, person, name):
+                    continue
+                if _stands_alone(id, before, after, known_words | set(words(person.name))):
                     found.setdefault(person, id)
         return next(iter(found.values())) if len(found) == 1 else ""
+
+    def _is_in_anothers_name(self, id: str, person: Person, file_name: str) -> bool:
+        """Whether `lab1_lee` could as well be Mei Lee's as be from Al Lee, whose username is `lee`."""
+        if not id.isalpha():
+            return False
+        said = set(words(id)) | (set(words(file_name)) & set(words(person.name)))
+        return any(said.issubset(name) and people != [person] for name, people in self._by_name.items())
 
 
 def names_only_the_work(name: str, titles: Iterable[str]) -> bool:
     """Whether a file's name, such as `Untitled (2)` or `hw1_final`, says nothing of whose it is."""
     known_words = {word for title in titles for word in words(title)}
     return not name.isdigit() and all(_is_about_the_work(word, known_words) for word in words(name))
+
+
+def is_plainly_an_id(name: str) -> bool:
+    """Whether a name holds an address or a number such as `s17`, and not just a word such as `taxes1`."""
+    return "@" in name or any(map(_LIKE_A_STUDENT_NUMBER.fullmatch, words(name)))
 
 
 def _is_about_the_work(word: str, known_words: set[str]) -> bool:

@@ -110,6 +110,7 @@ CASES = {
     "blank": ({"sum(values)": "..."}, "graded 0 1 1 1"),
     "typed-the-old-result": ({"sum(values)": "33\nprint(values)"}, "review 0 1 1 1"),
     "typed-the-old-constant": ({"* factor": "* 70"}, "review 1 0 1 1"),
+    "did-without-a-local": ({"half(x) * factor": "x * 35 * 2 / 3"}, "review 1 0 1 1"),
     "rewrote-the-line": ({"[1, 2, 30]": "(1, 2, 30)"}, "review 0 1 1 1"),
     "rewrote-the-line-rightly": ({"[1, 2, 30]": "(1, 2, 3)"}, "graded 1 1 1 1"),
 }

@@ -128,6 +128,7 @@ def test_a_name_that_only_resembles_a_username_gets_nobodys_mark(course):
         ("join nobody s01", "no student 'nobody'"),
         ("separate 1001", "Nothing was handed in as"),
         ("move 1 1001", "already s01's"),
+        ("move 1 s3", "Check the id, or add --new"),
         ("move 99 s01", "no attempt 99"),
         ("remove s01 --undo", "was not removed"),
         ("choose s01 2", "Their attempts are: 1."),
@@ -171,6 +172,46 @@ def test_a_moved_attempt_takes_its_mark_along_and_stays_moved(marked):
     marked.run("grade misnamed")
     assert marked.upload() == {"s01": "7", "s02": "6", "s03": "5"}
     assert "attempt 4 is s03's (by ta)" in marked.run("history s01")
+
+
+def test_an_attempt_can_be_moved_to_a_new_student(course):
+    course.grade("in", {"s17": FULL})
+    course.run("move 1 s19 --new")
+    assert course.marks() == {"s19": ("graded", "5")}
+
+
+def test_a_removed_stray_file_is_not_joined_by_a_later_roster(course):
+    course.grade("first", {"s17": FULL})
+    course.grade("second", {"s17_old": LEAST})
+    course.run("remove s17_old")
+    course.run("grade second --roster roster.csv")
+    assert course.upload() == {"s17": "5"}
+
+
+def test_a_lone_folder_that_could_be_a_student_or_hold_one_gets_a_question(course):
+    course.write("in/sample/taxes1.ipynb", FULL)
+    assert "--layout folders" in course.refuses("grade in")
+    course.run("grade in --layout folders")
+    assert course.marks() == {"sample": ("graded", "5")}
+
+
+def test_a_username_that_is_also_a_classmates_surname_says_nothing_in_a_files_name(course):
+    course.write("two.csv", "id,name,email\ns17,One Sample,sample@example.edu\ns18,Two Sample,\n")
+    course.grade("in", {"hw_sample": LEAST, "hw_one_sample": FULL}, "--roster two.csv")
+    assert course.upload() == {"s17": "5"} and course.marks()["hw_sample"] == ("graded", "2")
+
+
+def test_a_brightspace_namesake_on_a_later_sheet_puts_the_earlier_match_in_doubt(course):
+    sheet = "OrgDefinedId,Username,Name,Tiny Points Grade\n#1,#sone,Sample One,\n"
+    course.write("sheet.csv", sheet)
+    course.write("in/7001-880 - Sample One - Mar 2, 2026 915 AM/hw.ipynb", FULL)
+    course.run("grade in --roster sheet.csv")
+    course.write("sheet.csv", sheet + "#2,#sone2,Sample One,\n")
+    assert "waiting for review" in course.run("grade in --roster sheet.csv")
+    assert ",5," not in (course.out / "tiny/upload.csv").read_text()
+    course.run("accept 7001")
+    course.run("grade in --roster sheet.csv")
+    assert "#1,#sone,5,#" in (course.out / "tiny/upload.csv").read_text()
 
 
 def test_a_name_that_anyone_might_use_is_joined_for_one_file_only(course):

@@ -20,7 +20,7 @@ from autograder.formats.native.releases import (
 )
 from autograder.model import Note, Notebook, QuestionResult
 from autograder.notebooks.flow import Statement, ingredients, literals, statements
-from autograder.notebooks.lines import logical_lines
+from autograder.notebooks.lines import Line, logical_lines
 
 
 def about_new_questions(
@@ -85,30 +85,35 @@ class Doubts:
             return "the answer was written for other parameters"
         if in_theirs and not theirs.isdisjoint(self.broken):
             return "a cell that the answer needs fails with the correction"
-        if in_ours and self._may_be_typed_in(change, theirs):
+        if in_ours and self._typed_into(theirs) & _values_withdrawn(change):
             return "the answer has a value typed in that may have been right before"
+        if in_ours and not change.is_import and not self._uses(change, theirs):
+            return "the answer does without what was corrected, and may have been right before"
         return ""
 
     @cached_property
     def _program(self) -> list[Statement]:
         return [statement for source in self.ran for statement in statements(source)]
 
-    def _may_be_typed_in(self, change: Change, theirs: set[str]) -> bool:
-        """Does the answer have a value written out, where the reference uses what was corrected?"""
-        typed = self._typed_into(theirs)
-        if typed & _values_withdrawn(change):
-            return True
-        return bool(typed) and change.touches.isdisjoint(theirs) and not change.is_import
+    def _uses(self, change: Change, theirs: set[str]) -> bool:
+        """Does the answer read what the change sets? That may be a name inside a function."""
+        if change.touches.isdisjoint(theirs):
+            return False
+        assigned = {name for given in change.new for name in _names(given.line.tree, ast.Store)}
+        read = {name for line in self._lines_setting(theirs) for name in _names(line.tree, ast.Load)}
+        return not assigned or not assigned.isdisjoint(read | theirs)
 
     def _typed_into(self, used: set[str]) -> set[object]:
         """The values in the student's own lines of the statements that set these names."""
-        found: set[object] = set()
+        own = [line for line in self._lines_setting(used) if line.key not in self.releases.keys]
+        return {value for line in own for value in literals(line.tree)}
+
+    def _lines_setting(self, used: set[str]) -> Iterator[Line]:
         for source in self.ran:
             for line in logical_lines(source):
                 statement = statement_at(source, line)
-                if statement and statement.touches & used and line.key not in self.releases.keys:
-                    found |= literals(line.tree)
-        return found
+                if statement and statement.touches & used:
+                    yield line
 
     def _needed_by_reference(self, question: str) -> set[str]:
         reference = [statement for source in self.solution for statement in statements(source)]
@@ -133,6 +138,11 @@ def _names_leading_up_to(question: str, release: Release) -> set[str]:
         elif role(cell) == "text":
             words.update(re.findall(r"\w+", " ".join(re.findall(r"`[^`]*`", cell.source))))
     return words | {question}
+
+
+def _names(tree: ast.AST | None, use: type[ast.expr_context]) -> set[str]:
+    nodes = ast.walk(tree) if tree else ()
+    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
 
 
 def _changes_parameters(change: Change) -> bool:
