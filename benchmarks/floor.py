@@ -42,10 +42,11 @@ def as_checks_see_it(value: Any) -> Any:
 
 def main() -> None:
     os.environ.update(ONE_THREAD, MPLBACKEND="agg", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
-    from autograder import engine, intake
+    from autograder import intake
     from autograder.formats.native.plan import plan
     from autograder.formats.native.suite import Suite
     from autograder.formats.running import SKIP, has_tag
+    from autograder.grading import engine
 
     (assignment,) = native.load(Path(sys.argv[1]).resolve(), sys.argv[2])
     notebooks = [submission.notebooks[0] for submission in intake.collect(Path(sys.argv[3]), [assignment])]

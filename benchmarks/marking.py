@@ -19,6 +19,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from autograder import course, gradebook
@@ -129,7 +130,7 @@ def main(size: int) -> bool:
         print(
             f"report with similarity: {clock:.2f} s, {cpu:.2f} s of CPU; this process peaked at {peak:.0f} MB"
         )
-        found = look_alikes.find(assignment, standings, book.submission)
+        found = look_alikes.find(assignment, standings, partial(gradebook.submission_of, book))
         pairs = [pair for pair in found if not pair.question]
         planted = sum(pair.students[-1].student.endswith("99") for pair in pairs)
         print(f"copied code: {planted} of {size // 100} pairs found, and {len(pairs) - planted} others")
