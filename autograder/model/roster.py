@@ -124,6 +124,14 @@ class Roster:
         return found
 
     @cached_property
+    def _by_word_of_name(self) -> dict[str, set[Person]]:
+        found = defaultdict(set)
+        for person in self.people:
+            for word in words(person.name):
+                found[word].add(person)
+        return found
+
+    @cached_property
     def _by_group(self) -> dict[tuple[str, ...], list[Person]]:
         found = defaultdict(list)
         for person in self.people:
@@ -161,7 +169,8 @@ class Roster:
         if not id.isalpha():
             return False
         said = set(words(id)) | (set(words(file_name)) & set(words(person.name)))
-        return any(said.issubset(name) and people != [person] for name, people in self._by_name.items())
+        fitting = set.intersection(*(self._by_word_of_name.get(word, set()) for word in said))
+        return bool(fitting - {person})
 
 
 def names_only_the_work(name: str, titles: Iterable[str]) -> bool:
